@@ -1,0 +1,1 @@
+"""The Webwell client library."""

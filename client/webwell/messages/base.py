@@ -1,0 +1,39 @@
+"""What every request has in common."""
+
+from typing import Annotated, ClassVar, Generic, TypeVar
+
+from msgspec import Meta, Struct
+
+R = TypeVar("R", covariant=True)
+
+DEFAULT_TIMEOUT = 30.0
+
+Url = Annotated[str, Meta(max_length=8192)]
+Query = Annotated[str, Meta(max_length=10_000)]
+Count = Annotated[int, Meta(ge=0)]
+MaxChars = Annotated[int, Meta(ge=0, description="Most characters to return")]
+Timeout = Annotated[float, Meta(gt=0, le=120, description="Seconds")]
+Fresh = Annotated[bool, Meta(description="Ask the site again")]
+# Frontends that a model drives leave out parameters marked `owner_only`.
+AllowPrivate = Annotated[
+    bool, Meta(description="Allow local and private addresses", extra={"owner_only": True})
+]
+
+
+class Request(Struct, Generic[R], forbid_unknown_fields=True):
+    """A call that is answered by an `R`. Its docstring is the description that a model reads."""
+
+    name: ClassVar[str]
+    # False for a call that changes something beyond the cache's own copies.
+    read_only: ClassVar[bool] = True
+    # False for a call that never leaves this machine.
+    open_world: ClassVar[bool] = True
+
+    def seconds(self) -> float:
+        """How long the whole call may take."""
+        timeout: float = getattr(self, "timeout", DEFAULT_TIMEOUT)
+        return timeout
+
+    def repeatable(self) -> bool:
+        """Whether a call that was lost on its way may be sent again."""
+        return self.read_only

@@ -1,0 +1,21 @@
+"""Outside text, made safe for a terminal or a model."""
+
+import re
+
+# Control codes (but tab and newline), direction overrides, lone surrogates, tag characters,
+# and runs of variation selectors, which can smuggle text just as tags can.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]+"
+    "|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{2,}"
+)
+
+
+def printable(text: str) -> str:
+    """Drop what a reader cannot see but a terminal or a model would act on."""
+    return _UNPRINTABLE.sub("", text)
+
+
+def one_line(text: str, limit: int = 300) -> str:
+    """Make outside text fit into one line of Webwell's own, where it cannot start another."""
+    line = printable(" ".join(text.split()))
+    return line if len(line) <= limit else line[: limit - 1] + "…"

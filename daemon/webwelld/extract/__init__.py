@@ -1,0 +1,1 @@
+"""From the bytes of a response to text. Only `document` may be imported outside a worker."""
