@@ -1,0 +1,1 @@
+"""The actors: each owns its state and is reached through its mailbox."""
