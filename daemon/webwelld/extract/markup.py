@@ -1,0 +1,74 @@
+"""What tags and common attributes mean to a reader."""
+
+import re
+
+from webwelld.extract import blocks as b
+from webwelld.extract.blocks import Element, Run, Target
+
+HEADINGS = {f"h{level}": level for level in range(1, 7)}
+BLOCK_TAGS = frozenset(
+    """address article aside blockquote body caption center dd details dialog dir div dl dt
+    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li
+    main menu nav noscript ol p pre search section summary table tbody td tfoot th thead tr
+    ul""".split()  # noqa: SIM905
+)
+# `head` is not here, because lxml leaves misplaced content inside it.
+UNSEEN = frozenset(
+    """applet area audio base canvas datalist dialog iframe link meta noembed noframes object
+    option rp rt script style svg template title video""".split()  # noqa: SIM905
+)
+CONTROLS = frozenset({"form", "input", "select", "textarea", "button", "label"})
+MARKS = {
+    **dict.fromkeys(("b", "strong"), b.STRONG),
+    **dict.fromkeys(("i", "em"), b.EMPHASIS),
+    **dict.fromkeys(("s", "del", "strike"), b.STRIKE),
+    **dict.fromkeys(("code", "kbd", "samp", "tt"), b.CODE),
+    "sup": b.SUPER,
+    "sub": b.SUB,
+}
+
+_KINDS = "note|tip|important|warning|caution|danger"
+_NOTE_BOX = re.compile(
+    rf"(?:^|\s)(?:(?:theme-|markdown-)?(?:admonition|callout|alert|notecard)(?:block)?"
+    rf"(?:-+(?:{_KINDS}|info))?|{_KINDS})(?:\s|$)"
+)
+_NOTE_KIND = re.compile(rf"(?<![a-z])(?:{_KINDS})(?![a-z])")
+_FILE_NAME = re.compile(r"\S+\.(?:png|jpe?g|gif|webp|svg|avif)", re.IGNORECASE)
+_MAX_ALT = 400
+
+
+def note_kind(classes: str) -> str:
+    """ "WARNING" and the like for the classes of a box that sets a remark apart, else ""."""
+    if not _NOTE_BOX.search(classes):
+        return ""
+    kind = _NOTE_KIND.search(classes)
+    if kind:
+        return kind[0].upper()
+    return "NOTE" if "admonition" in classes or "info" in classes else ""
+
+
+def style_marks(style: str) -> int:
+    """The one inline style that changes the sense: a line through the text."""
+    return b.STRIKE if "line-through" in style else 0
+
+
+def is_permalink(link: Element, href: str) -> bool:
+    """True for the ¶ or # beside a heading."""
+    if "#" not in href or len(link) > 1:
+        return False
+    text = link.text or ""
+    if len(link):
+        text += (link[0].text or "") + (link[0].tail or "")
+    return text.strip() in ("¶", "#", "§", "🔗", "\u200b", "\uf0c1")
+
+
+def image_run(attributes: dict[str, str], link: Target | None) -> Run | None:
+    """An image as its alt text. One that says nothing is left out, and an emoji is its text."""
+    alt = " ".join(attributes.get("alt", "").split())
+    if not alt or _FILE_NAME.fullmatch(alt[:_MAX_ALT]) or attributes.get("width") in ("0", "1"):
+        return None
+    if len(alt) < 8 and not alt.isascii() and not any(map(str.isalnum, alt)):
+        return Run(alt, 0, link)
+    sources = (attributes.get(name, "").strip() for name in ("data-src", "data-lazy-src", "src"))
+    src = next((src for src in sources if src and src[:5].lower() != "data:"), "")
+    return Run(alt if len(alt) <= _MAX_ALT else alt[:_MAX_ALT] + "…", b.IMAGE, link, src)

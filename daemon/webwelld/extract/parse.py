@@ -1,0 +1,85 @@
+"""From HTML text to one tree that holds the whole page, in the order a browser would show it."""
+
+import re
+
+from lxml import etree
+
+from webwell.errors import WebwellError
+from webwelld.extract.blocks import Element
+
+_STREAMED_ID = re.compile(r"(?:\w*:)?S:[0-9a-f]+")
+# Tags that sloppy pages leave open by the thousand. Any that could hide text must stay.
+_PRESENTATION = re.compile(
+    rb"</?(?:font|b|i|u|em|strong|small|big|center|nobr|wbr)"
+    rb"(?:\s(?![^<>]{0,300}(?:hidden|style))[^<>]{0,300})?>",
+    re.IGNORECASE,
+)
+
+
+def parse(html: str) -> Element:
+    """Parse a page. Raises `too_large` rather than lose what lies past the nesting limit."""
+    data = html.replace("\0", "").encode("utf-8", "replace")
+    streamed = b'S:0"' in data or b'id="S:' in data
+    root = _parse_whole(data, streamed)
+    if root is None:
+        root = _parse_whole(_PRESENTATION.sub(b"", data), streamed)
+    if root is None:
+        raise WebwellError(
+            "too_large",
+            "The page nests its elements more than 2,048 levels deep.",
+            "Its text cannot be read whole. Try browser_task, or another source.",
+        )
+    # What follows </html> arrives as further roots.
+    root.extend([extra for extra in root.itersiblings() if isinstance(extra.tag, str)])
+    if streamed:
+        _place_streamed(root)
+        etree.strip_tags(root, etree.Comment)
+    return root
+
+
+def _parse_whole(data: bytes, comments: bool) -> Element | None:
+    parser = etree.HTMLParser(
+        encoding="utf-8",
+        huge_tree=True,
+        remove_comments=not comments,
+        remove_pis=True,
+        collect_ids=False,
+    )
+    root: Element | None = etree.fromstring(data, parser) if data.strip() else None
+    errors = parser.error_log
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in errors):
+        return None
+    return etree.Element("html") if root is None else root
+
+
+def _place_streamed(root: Element) -> None:
+    """Do what a streaming page's script does: move each late part over its placeholder."""
+    slots = {slot.get("id"): slot for slot in root.iter("template")}
+    for part in list(root.iter("div", "table")):
+        name = part.get("id", "")
+        if part.get("hidden") is None or not _STREAMED_ID.fullmatch(name):
+            continue
+        del part.attrib["hidden"]
+        slot = slots.pop(name.replace("S:", "B:"), None)
+        if slot is not None:
+            _drop_fallback(slot)
+        else:
+            slot = slots.pop(name.replace("S:", "P:"), None)
+        if slot is not None and part not in slot.iterancestors():
+            slot.addnext(part)
+
+
+def _drop_fallback(slot: Element) -> None:
+    """Remove what stands between a placeholder and the comment that closes it."""
+    fallback = []
+    for sibling in slot.itersiblings():
+        if not isinstance(sibling.tag, str) and sibling.text == "/$":
+            break
+        if sibling.tag == "template" or sibling.get("hidden") is not None:
+            return
+        fallback.append(sibling)
+    else:
+        return
+    slot.tail = None
+    for element in fallback:
+        element.clear()

@@ -1,0 +1,44 @@
+"""Makes a page's links absolute."""
+
+import re
+
+import ada_url
+
+from webwell.printable import printable
+from webwelld.extract.blocks import Element
+
+# A longer address is a payload rather than a link.
+MAX_URL = 2048
+_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
+_KEPT = ("http://", "https://", "mailto:", "tel:", "ftp://")
+
+
+def absolute(href: str, base: str) -> str:
+    """The full address, or "" for one that leads nowhere. With no base, relative stays relative."""
+    href = printable(href).strip().replace("\n", "").replace("\t", "")
+    if not href or href == "#" or len(href) > MAX_URL:
+        return ""
+    if not base and not _SCHEME.match(href):
+        return "%20".join(href.split())
+    try:
+        url = ada_url.join_url(base, href) if base else ada_url.normalize_url(href)
+    except ValueError:
+        return ""
+    return url.replace(" ", "%20") if url.startswith(_KEPT) else ""
+
+
+def is_web(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
+
+
+def base_of(root: Element, url: str) -> str:
+    """What a page's relative links are relative to. A saved file may name its own address."""
+    if not url:
+        named = (
+            link.get("href", "") for link in root.iter("link") if link.get("rel") == "canonical"
+        )
+        url = absolute(next(named, ""), "")
+        url = url if is_web(url) else ""
+    declared = next((base.get("href", "") for base in root.iter("base") if base.get("href")), "")
+    resolved = absolute(declared, url)
+    return resolved if is_web(resolved) else url

@@ -1,0 +1,117 @@
+"""Which elements a reader cannot reach. Only attributes and inline styles are known here."""
+
+import re
+
+from webwelld.extract.blocks import Element
+
+_GONE = re.compile(
+    r"(?:^|;)(?:display:none|(?:content-)?visibility:(?:hidden|collapse)"
+    r"|(?:left|right|top|text-indent|margin-left|margin-top):-(?:\d{4}|999|\d{3,}r?em)"
+    r"|clip:rect\((?:[01](?:px)?,?){4}\)|clip-path:inset\((?:50|100)%\)"
+    r"|transform:scale\(0\)(?:;|$))"
+)
+_FLAT = re.compile(r"(?:^|;)(?:max-)?(?:height|width):[01](?:px|r?em|%)?(?:;|!|$)")
+_TINY = re.compile(r"(?:^|;)font-size:(?:0*\.?0+[a-z%]*|(?:1|0?\.\d+)p[xt])(?:;|!|$)")
+_CLEAR = re.compile(
+    r"(?:^|;)(?:opacity:0*\.?0+%?|color:(?:transparent|rgba\(.{5,11},0\)))(?:;|!|$)"
+)
+_ANIMATED = re.compile(r"transform|transition|animation|will-change|background-clip|filter")
+_INK = re.compile(r"(?:^|;)color:([^;!]+)")
+_PAPER = re.compile(r"(?:^|;)background(?:-color)?:([^;!]+)")
+_COMMENT = re.compile(r"/\*[^*]*\*/")
+_PANEL = re.compile(
+    r"(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content)|accordi|collaps|faq|toggle|expand"
+    r"|spoiler|disclosure|read-?more|show-?more|carousel|swiper|slick|slide(?!-?(?:out|in))",
+    re.IGNORECASE,
+)
+_SPOKEN_ONLY = re.compile(
+    r"(?:^|\s)(?:sr-only|(?:u-)?visually-?hidden|screen-reader-(?:text|only)|a-offscreen)(?:\s|$)"
+)
+_OPENERS = ("aria-controls", "data-target", "data-bs-target")
+
+
+class Visibility:
+    """Judges the elements of one page."""
+
+    def __init__(self, root: Element) -> None:
+        self._root = root
+        self._opened: set[str] | None = None
+
+    def hides(self, element: Element, attributes: dict[str, str]) -> bool:
+        """True when the element is hidden, and is no panel that a click would open."""
+        if "hidden" in attributes and attributes["hidden"] != "until-found":
+            return not self._is_panel(element)
+        if "style" in attributes:
+            style = _COMMENT.sub("", "".join(attributes["style"].lower().split()))
+            if _is_invisible(style, element, attributes):
+                return True
+            if _GONE.search(style) or ("overflow:hidden" in style and _is_flat(style)):
+                return not self._is_panel(element)
+        if attributes.get("aria-hidden") == "true":
+            return _is_decoration(element) and not self._is_panel(element)
+        return "class" in attributes and _SPOKEN_ONLY.search(attributes["class"]) is not None
+
+    def _is_panel(self, element: Element) -> bool:
+        role = element.get("role")
+        if role in ("dialog", "alertdialog", "menu", "tooltip"):
+            return False
+        if role in ("tabpanel", "region") or element.tag in ("body", "html"):
+            return True
+        if element.get("data-state") in ("closed", "inactive") or _is_named_panel(element):
+            return True
+        if (name := element.get("id")) and name in self._opened_ids():
+            return True
+        if element.tag not in ("div", "section", "dd", "ul", "li", "article"):
+            return False
+        parent, before = element.getparent(), element.getprevious()
+        if before is not None and before.get("aria-expanded") is not None:
+            return True
+        return parent is not None and parent.tag != "body" and _is_named_panel(parent)
+
+    def _opened_ids(self) -> set[str]:
+        if self._opened is None:
+            self._opened = set()
+            for opener in self._root.iter("a", "button", "summary", "li", "div", "h2", "h3", "h4"):
+                for name, value in opener.items():
+                    if name in _OPENERS or (name == "href" and value[:1] == "#"):
+                        self._opened.update(str(value).replace("#", " ").split())
+        return self._opened
+
+
+def _is_named_panel(element: Element) -> bool:
+    names = f"{element.get('class', '')[:300]} {element.get('id', '')[:100]}"
+    return _PANEL.search(names) is not None
+
+
+def _is_flat(style: str) -> bool:
+    # A box of no height with padding keeps an aspect ratio, and is seen.
+    return "padding-" not in style and _FLAT.search(style) is not None
+
+
+def _is_invisible(style: str, element: Element, attributes: dict[str, str]) -> bool:
+    """Laid out but not legible."""
+    if _TINY.search(style):
+        # Layouts zero the font to close the gaps between boxes, which then set their own.
+        own_text = (element.text or "").strip()
+        return bool(own_text) or not any(
+            child.get("class") or "font-size" in child.get("style", "") for child in element
+        )
+    if _CLEAR.search(style):
+        # Page builders start a section transparent and fade it in.
+        scripted = any(name.startswith("data-") for name in attributes)
+        return not (scripted or _ANIMATED.search(style) or element.tag in ("body", "html", "main"))
+    ink, paper = _INK.search(style), _PAPER.search(style)
+    if not ink or not paper or ink[1] in ("inherit", "initial", "unset", "revert"):
+        return False
+    return ink[1] == paper[1] and not len(element)
+
+
+def _is_decoration(element: Element) -> bool:
+    """`aria-hidden` text may be on screen: a page behind a dialog, or a spoken text's twin."""
+    for sibling in (element.getprevious(), element.getnext()):
+        if sibling is not None and _SPOKEN_ONLY.search(sibling.get("class", "")):
+            return False
+    return element.tag != "img" and all(
+        count < 6 and inner.tag not in ("h1", "main", "article", "img")
+        for count, inner in enumerate(element.iter())
+    )
