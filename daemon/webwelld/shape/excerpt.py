@@ -33,22 +33,24 @@ def excerpt(text: str, query: str, max_chars: int) -> str:
     return "…" * (start > 0) + body + "…" * (end < len(text))
 
 
-def _lower(text: str) -> str:
+def lower_in_place(text: str) -> str:
     """Lower case at the same length, so that offsets carry over."""
     return text.replace("İ", "i").lower().replace("ς", "σ")
 
 
 def _terms(query: str) -> list[str]:
-    spaced = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in _lower(query))
+    spaced = "".join(
+        c if unicodedata.category(c)[0] in "LMN" else " " for c in lower_in_place(query)
+    )
     terms = _UNSPACED.sub(r" \g<0> ", spaced).split()
     for run in _UNSPACED.findall(spaced):
         terms += [run[i : i + 2] for i in range(len(run) - 1)]
-    return list(dict.fromkeys(terms or _lower(query).split()))[:_MOST_TERMS]
+    return list(dict.fromkeys(terms or lower_in_place(query).split()))[:_MOST_TERMS]
 
 
 def _hits(text: str, query: str) -> list[tuple[int, int, str, float]]:
     """Start, end, term and weight of the first matches of each term."""
-    lower = _lower(text)
+    lower = lower_in_place(text)
     bare = None
     hits = []
     for term in _terms(query):
@@ -65,7 +67,8 @@ def _hits(text: str, query: str) -> list[tuple[int, int, str, float]]:
 
 def _find(text: str, term: str) -> list[tuple[int, int]]:
     """Where the term is a whole word or, if it never is, where it occurs."""
-    words, parts = [], []
+    words: list[tuple[int, int]] = []
+    parts = []
     start = text.find(term)
     for _ in range(_MOST_HITS * 10):
         if start < 0 or len(words) == _MOST_HITS:
