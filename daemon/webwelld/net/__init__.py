@@ -1,0 +1,1 @@
+"""URLs, the guard, HTTP freshness, and (in workers only) connections and downloads."""
