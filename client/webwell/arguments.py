@@ -25,7 +25,8 @@ def parse(request: type[T], arguments: Mapping[str, Any]) -> T:
                 raise msgspec.ValidationError(f"unknown parameter {key!r}")
             if (value := _lenient(fields[name], value)) is not None:
                 given[name] = value
-        return msgspec.convert(given, request, strict=False)
+        checked: T = msgspec.convert(given, request, strict=False)
+        return checked
     except (msgspec.MsgspecError, UnicodeError, TypeError, RecursionError) as error:
         reason = one_line(str(error).replace("`$.", "`"))
         names = ", ".join(name for name, field in fields.items() if not owner_only(field))

@@ -70,6 +70,6 @@ TOOLS = _declared(Tools)
 REQUESTS = TOOLS | _declared(Calls)
 
 
-def result_type(request: type[Request[R]]) -> type[R]:
-    """The `R` that a request was declared with."""
-    return cast(type[R], get_args(vars(request)["__orig_bases__"][0])[0])
+def result_type(declared: type) -> Any:
+    """The `R` in the generic base that a request or a job was declared with."""
+    return get_args(vars(declared)["__orig_bases__"][0])[0]

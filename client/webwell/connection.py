@@ -71,7 +71,8 @@ def call_frame(id: int, request: Request[Any]) -> bytes:
 
 def outcome(request: Request[R], answer: wire.Result | wire.Failure) -> R:
     if isinstance(answer, wire.Result):
-        return msgspec.msgpack.decode(answer.value, type=result_type(type(request)))
+        value: R = msgspec.msgpack.decode(answer.value, type=result_type(type(request)))
+        return value
     raise Lost(delivered=False) if answer.unstarted else answer.error()
 
 

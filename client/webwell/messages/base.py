@@ -28,6 +28,8 @@ class Request(Struct, Generic[R], forbid_unknown_fields=True):
     read_only: ClassVar[bool] = True
     # False for a call that never leaves this machine.
     open_world: ClassVar[bool] = True
+    # Seconds past its timeout for a call that answers, not fails, when its time is up.
+    overtime: ClassVar[float] = 0.0
 
     def seconds(self) -> float:
         """How long the whole call may take."""

@@ -68,7 +68,7 @@ class Actor(ABC):
         self.restarts = 0
         self._open: set[Message[Any]] = set()
         # `ask` enforces the bound. A `tell` only ever ends something that an `ask` began.
-        self._send, self._receive = trio.open_memory_channel[object](math.inf)
+        self._slot, self._inbox = trio.open_memory_channel[object](math.inf)
 
     @abstractmethod
     async def run(self) -> None:
@@ -80,7 +80,7 @@ class Actor(ABC):
                 "busy", f"The {self.name} has too many calls waiting.", "Try again in a moment."
             )
         self._open.add(message)
-        self._send.send_nowait(message)
+        self._slot.send_nowait(message)
         try:
             return await message.reply.wait()
         except trio.Cancelled:
@@ -90,10 +90,10 @@ class Actor(ABC):
             self._open.discard(message)
 
     def tell(self, message: object) -> None:
-        self._send.send_nowait(message)
+        self._slot.send_nowait(message)
 
     def messages(self) -> AsyncIterator[object]:
-        return self._receive
+        return self._inbox
 
     async def supervise(self) -> None:
         """Run the actor, and run it again after each failure, with growing pauses."""
@@ -116,5 +116,5 @@ class Actor(ABC):
         for message in self._open:
             message.reply.set(error)
         # What is still queued was meant for the state that has just been lost.
-        while self._receive.statistics().current_buffer_used:
-            self._receive.receive_nowait()
+        while self._inbox.statistics().current_buffer_used:
+            self._inbox.receive_nowait()

@@ -1,0 +1,3 @@
+from webwell.cli import main
+
+main(prog_name="webwell")
