@@ -1,0 +1,1 @@
+"""The cache file. Everything here blocks, so the cache actor runs it in threads."""
