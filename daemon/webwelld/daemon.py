@@ -1,0 +1,32 @@
+"""The parts of a running daemon, as a handler sees them."""
+
+import trio
+
+from webwell.paths import Paths
+from webwell.settings import Settings
+from webwelld.actors.cache import Cache
+from webwelld.actors.limiter import Limiter
+from webwelld.actors.mailbox import Actor
+from webwelld.actors.pool import Pool
+from webwelld.reader import Reader
+from webwelld.sender import Sender
+from webwelld.shaper import Shaper
+
+
+class Daemon:
+    def __init__(
+        self, paths: Paths, settings: Settings, cache: Cache, nursery: trio.Nursery
+    ) -> None:
+        self.paths = paths
+        self.settings = settings
+        self.started = trio.current_time()
+        self.clients = self.calls = 0
+
+        self.cache = cache
+        self.limiter = Limiter()
+        self.pool = Pool(settings)
+        self.actors: list[Actor] = [self.cache, self.limiter, self.pool]
+
+        self.sender = Sender(settings, self.limiter, self.pool)
+        self.reader = Reader(nursery, self.sender, cache, self.pool, settings.extract.engine)
+        self.shaper = Shaper(self.pool)
