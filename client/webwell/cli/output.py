@@ -1,0 +1,42 @@
+"""Results go to stdout, and everything else to stderr."""
+
+import sys
+
+import click
+import msgspec
+
+from webwell.errors import WebwellError
+from webwell.printable import printable
+
+
+def text(value: str) -> None:
+    if value:
+        # UTF-8 whatever the locale, and no newline is added to a part that has its own.
+        click.echo(value.encode(errors="replace"), nl=not value.endswith("\n"))
+
+
+def json(value: object) -> None:
+    click.echo(msgspec.json.encode(value))
+
+
+def markdown(value: str) -> None:
+    """Rendered on a terminal, and as it is in a pipe."""
+    if not sys.stdout.isatty():
+        return text(value)
+    from webwell.cli.terminal import print_markdown
+
+    print_markdown(value)
+
+
+def note(value: str | None) -> None:
+    if value:
+        click.secho(printable(value), err=True, dim=True)
+
+
+def failure(error: WebwellError, as_json: bool = False, url: str | None = None) -> None:
+    if as_json:
+        described = {"code": error.code, "message": error.message, "hint": error.hint}
+        json({"url": url, "error": described} if url else {"error": described})
+    subject = f"{url}: " if url else ""
+    click.secho(printable(f"{subject}{error.code}: {error.message}"), err=True, fg="red")
+    note(error.hint)

@@ -1,0 +1,39 @@
+"""What needs rich, which a pipe never pays for."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from rich.console import Console
+from rich.markdown import Markdown
+from rich.progress import MofNCompleteColumn, Progress
+
+from webwell.printable import printable
+
+
+def print_markdown(text: str) -> None:
+    # With HTML off, a page's `<T>` is shown as text, not dropped as a tag.
+    tokens = (
+        MarkdownIt(options_update={"html": False}).enable(["strikethrough", "table"]).parse(text)
+    )
+    _clean(tokens)
+    document = Markdown("", hyperlinks=False)
+    document.parsed = tokens
+    Console().print(document)
+
+
+def _clean(tokens: list[Token]) -> None:
+    """Parsing turns entities such as `&#x202e;` back into the characters they stand for."""
+    for token in tokens:
+        token.content = printable(token.content)
+        _clean(token.children or [])
+
+
+@contextmanager
+def progress_bar(label: str, total: int) -> Iterator[Callable[[], None]]:
+    """Yields the function that counts one step."""
+    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda: bar.advance(task)
