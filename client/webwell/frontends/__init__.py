@@ -1,0 +1,1 @@
+"""The ways in for programs that a model drives: MCP, HTTP and Open WebUI."""
