@@ -1,6 +1,6 @@
 """Where every frontend takes a model's calls to the daemon."""
 
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import trio
 from msgspec.structs import replace
@@ -37,7 +37,7 @@ class Desk:
             else "It may have taken effect. Check before you repeat it.",
         )
 
-    async def _timed(self, request: Request[Any], limit: trio.CancelScope) -> Request[Any]:
+    async def _timed(self, request: Request[R], limit: trio.CancelScope) -> Request[R]:
         def left() -> float:
             seconds = limit.deadline - trio.current_time()
             return max(seconds - _SLACK - request.overtime, seconds / 2, 0.1)
