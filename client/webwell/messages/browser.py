@@ -4,10 +4,14 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from webwell.messages.base import MaxChars, Query, Request
+from webwell.messages.base import DEFAULT_TIMEOUT, MaxChars, Query, Request
 from webwell.messages.pages import PAGE_CHARS
 
 BROWSER_TIMEOUT = 180.0
+# With the time to answer, this stays below the minute after which hosts give up on a tool.
+LONGEST_WAIT = 40
+# Less than the grace that a client gives the daemon.
+OVERTIME = 4.0
 
 BrowserTimeout = Annotated[float, Meta(gt=0, le=3600, description="Seconds")]
 Id = Annotated[str, Meta(min_length=1, max_length=256)]
@@ -29,11 +33,23 @@ class Run(Struct, kw_only=True):
     hint: str | None = None
 
 
+class ListedRun(Struct):
+    """One of the runs that the extension remembers."""
+
+    run_id: str
+    status: str
+    still_running: bool
+
+
 class BrowserState(Run, kw_only=True):
     """The bridge's state, with the run's if one was named."""
 
     connected: bool
     listening_on: str | None = None
+    # Where the daemon reads the pairing key: a variable's name or a path.
+    key_source: str | None = None
+    # When no run was named. `text` then lists them with their tasks.
+    runs: list[ListedRun] = []
 
 
 class BrowserTask(Request[Run]):
@@ -42,6 +58,7 @@ class BrowserTask(Request[Run]):
 
     name = "browser_task"
     read_only = False
+    overtime = OVERTIME
 
     task: Query
     mode: Annotated[Literal["ask", "act"], Meta(description="ask reads; act may click")] = "ask"
@@ -52,12 +69,17 @@ class BrowserTask(Request[Run]):
 
 class BrowserStatus(Request[BrowserState]):
     """Use to collect a run that was still going, then answer from its result. Without run_id it
-    tells whether a browser is connected."""
+    lists the runs."""
 
     name = "browser_status"
+    overtime = OVERTIME
 
     run_id: Id | None = None
+    wait: Annotated[float, Meta(ge=0, le=LONGEST_WAIT, description="Seconds")] = 0.0
     max_chars: MaxChars = PAGE_CHARS
+
+    def seconds(self) -> float:
+        return max(self.wait, DEFAULT_TIMEOUT)
 
 
 class BrowserRespond(Request[Run]):
@@ -66,6 +88,7 @@ class BrowserRespond(Request[Run]):
 
     name = "browser_respond"
     read_only = False
+    overtime = OVERTIME
 
     run_id: Id
     clarify_id: Id
@@ -79,5 +102,6 @@ class BrowserAbort(Request[Run]):
 
     name = "browser_abort"
     read_only = False
+    overtime = OVERTIME
 
     run_id: Id

@@ -1,0 +1,1 @@
+"""The WebBrain extension's protocol, and the runs that it carries."""
