@@ -4,6 +4,7 @@ import trio
 
 from webwell.paths import Paths
 from webwell.settings import Settings
+from webwelld.actors.bridge import Bridge
 from webwelld.actors.cache import Cache
 from webwelld.actors.limiter import Limiter
 from webwelld.actors.mailbox import Actor
@@ -25,7 +26,8 @@ class Daemon:
         self.cache = cache
         self.limiter = Limiter()
         self.pool = Pool(settings)
-        self.actors: list[Actor] = [self.cache, self.limiter, self.pool]
+        self.bridge = Bridge(paths, settings.bridge)
+        self.actors: list[Actor] = [self.cache, self.limiter, self.pool, self.bridge]
 
         self.sender = Sender(settings, self.limiter, self.pool)
         self.reader = Reader(nursery, self.sender, cache, self.pool, settings.extract.engine)
