@@ -118,7 +118,7 @@ def _grep(request: BrowseUrl, found: _Found | None, main: str, whole: str, notes
             notes.append("These lines are from the rest of the page.")
         return lines
     if whole != main and (lines := grep.run(whole)) is not None:
-        notes.append("The main content has no match; these lines are from outside it.")
+        notes.append("These lines are outside the main content, which has no match.")
         return lines
     notes.append(f"No line of the page matches grep_pattern. {_NO_MATCH}")
     return ""

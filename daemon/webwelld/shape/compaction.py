@@ -64,6 +64,9 @@ def compact_text(
 def _contents(headings: list[Heading], room: int) -> str:
     """A last line that names the sections, as many levels deep as fit."""
     levels = Counter(heading.level for heading in headings)
+    if levels[1] == 1:
+        # The page's title is no section.
+        headings = [heading for heading in headings if heading.level > 1]
     best = ""
     for depth in sorted(levels):
         listed = [heading for heading in headings if heading.level <= depth]

@@ -13,16 +13,21 @@ def cut(text: str, max_chars: int) -> tuple[str, int]:
     counted = max_chars >= _COUNTED_FROM
     room = max_chars - len(_marker(len(text), counted))
     if room < len(GAP):
-        kept = "" if text.lstrip(" \t\n>").startswith(("```", "~~~")) else text[: max_chars - 1]
+        kept = text[: max_chars - 1].partition("```")[0].partition("~~~")[0]
         return kept + "…", len(kept)
-    # One line more than can be kept, since the end of a line decides whether it is a fence.
+    # To the end of the last line that can be kept, which decides whether it is a fence.
     stop = text.find("\n", room)
-    fences = outline(text if stop < 0 else text[:stop]).fences
-    end = break_before(text, 0, room)
+    _, fences, lookalikes = outline(text if stop < 0 else text[:stop])
+
+    def end_by(limit: int) -> int:
+        end = break_before(text, 0, max(0, limit))
+        return next((first - 1 for first, last in lookalikes if first <= end < last), end)
+
+    end = end_by(room)
     closer = ""
     for fence in reversed(fences):
         if fence.start < end and (end < fence.end or fence.tail == fence.end):
-            inside = break_before(text, 0, max(0, min(fence.tail, room - len(fence.closer) - 1)))
+            inside = end_by(min(fence.tail, room - len(fence.closer) - 1))
             if text[fence.body : inside].strip():
                 end, closer = inside, "\n" + fence.closer
             else:

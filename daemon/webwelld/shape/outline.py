@@ -10,6 +10,8 @@ _MARKED_LINE = re.compile(
 _LINK = re.compile(r"!?\[((?:[^\[\]\\]|\\.)*+)\]\((?:[^()]|\([^()]*+\))*+\)")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _LONGEST_TITLE = 1000
+# No real page has more, and each one costs time and memory later.
+_MOST_HEADINGS = 50_000
 
 
 class Heading(NamedTuple):
@@ -41,10 +43,12 @@ class Fence(NamedTuple):
 
 
 class Outline(NamedTuple):
-    """Both lists are in page order. A `#` line inside a fence is no heading."""
+    """The lists are in page order. A `#` line inside a fence is no heading."""
 
     headings: list[Heading]
     fences: list[Fence]
+    # The starts of lines such as "```a``` b", which a cut within them would turn into fences.
+    lookalikes: list[tuple[int, int]]
 
 
 def without_targets(markdown: str) -> str:
@@ -56,6 +60,7 @@ def outline(text: str) -> Outline:
     """Find the headings and fences in one pass."""
     headings: list[Heading] = []
     fences: list[Fence] = []
+    lookalikes: list[tuple[int, int]] = []
     opened: re.Match[str] | None = None
     for line in _MARKED_LINE.finditer("\n" + text):
         hashes, title, lead, ticks, info = line.groups()
@@ -64,14 +69,19 @@ def outline(text: str) -> Outline:
             if ticks and ticks.startswith(opened[4]) and not info.strip() and _closes(lead, opened):
                 fences.append(Fence(opened.start(), opened.end() - 1, start, end, _closer(opened)))
                 opened = None
+            elif ticks:
+                lookalikes.append((start + 1, min(end, end - len(info.lstrip()) + 1)))
         elif hashes:
-            headings.append(Heading(start, end, len(hashes), title))
+            if len(headings) < _MOST_HEADINGS:
+                headings.append(Heading(start, end, len(hashes), title))
         elif ticks[0] == "~" or "`" not in info:
             opened = line
+        else:
+            lookalikes.append((start + 1, line.start(5) + info.index("`")))
     if opened is not None:
         size = len(text)
         fences.append(Fence(opened.start(), opened.end() - 1, size, size, _closer(opened)))
-    return Outline(headings, fences)
+    return Outline(headings, fences, lookalikes)
 
 
 def _closes(lead: str, opened: re.Match[str]) -> bool:

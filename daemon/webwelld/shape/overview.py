@@ -14,6 +14,7 @@ _BEGINNING = 0.35
 _ENDING = 0.12
 _PASSAGE_CHARS = 300
 _MOST_PASSAGES = 24
+_MOST_TRIES = 6
 _STEM = 5
 _WORD_BITS = 16
 # What a word is still worth once a kept passage has it.
@@ -91,6 +92,8 @@ def _choose_middle(selection: Selection, words: _Words, first: int, last: int) -
     opens = np.diff(units.paragraphs, prepend=-1) > 0
     appeal = np.where(opens, 1.25, 1.0) * np.where(units.framed(), 0.6, 1.0)
     appeal[units.title_units] *= 1.25
+    # Labels and menus are full of rare words, and say little.
+    appeal *= np.minimum(1, np.convolve(units.ends - units.starts, [1, 1])[1:] / 120) ** 0.5
     room = selection.max_chars - selection.length
     parts = max(1, min(_MOST_PASSAGES, room // _PASSAGE_CHARS))
     edges = np.linspace(units.starts[first], units.ends[last - 1], parts + 1)
@@ -106,17 +109,9 @@ def _choose_middle(selection: Selection, words: _Words, first: int, last: int) -
         totals = words.totals(low, high)
         lengths = np.maximum(ends[stops - 1] - starts, max(1, share * 2 // 3))
         worth = (totals[stops] - totals[:-1]) / lengths * appeal[low:high]
-        limit = selection.length + share
-        for start in (low + np.argsort(-worth, kind="stable")[:3]).tolist():
-            if selection.add(start):
-                taken = _take(selection, range(start, high), limit)
-                words.note_said(start, start + taken)
-                _follow_heading(selection, start + taken - 1)
+        before = selection.length
+        for start in (low + np.argsort(-worth, kind="stable")[:_MOST_TRIES]).tolist():
+            # A long sentence or its headings may borrow from the parts that follow.
+            if selection.add(start, before + share * 3 // 2):
+                words.note_said(start, start + _take(selection, range(start, high), before + share))
                 break
-
-
-def _follow_heading(selection: Selection, unit: int) -> None:
-    """A passage that ends in a heading gets a first line under it, if that fits."""
-    units = selection.units
-    if unit + 1 < len(units) and unit in units.title_units:
-        selection.add(unit + 1)

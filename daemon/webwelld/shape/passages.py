@@ -46,8 +46,7 @@ def _passages(text: str, query: Query | None, share: int, seen: set[str]) -> str
         return text
     if len(text) <= share:
         selection = Selection(units, share, banned)
-        selection.fill(range(len(units)))
-        if len(selection.kept) >= len(units) - len(banned):
+        if all(selection.add(unit) or units.leads_on(unit) for unit in range(len(units))):
             seen.update(keys)
             return selection.text() if share >= len(GAP) else "…"
     if compacted := compact_text(units, share, query, list_sections=False, banned=banned):

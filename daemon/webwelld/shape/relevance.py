@@ -18,6 +18,7 @@ WEIGHTS = {
     "paragraph": 1.3,
     "region": 1.2,
 }
+_IDEAL_CHARS = 80
 _MOST_CELLS = 2_000_000
 # The distance across the end of a paragraph and across a heading, in units.
 _PARAGRAPH_GAP = 1
@@ -112,9 +113,8 @@ def ranking(units: Units, query: Query, hits: Hits) -> list[int]:
     """The units, by their chance of holding the answer for the room that they take."""
     evidence = signals(units, query, hits)
     odds = np.sum([WEIGHTS[name] * values for name, values in evidence.items()], axis=0)
-    worth = odds - 0.5 * np.log(np.maximum(units.ends - units.starts, 80))
-    # A heading comes with what stands under it, and is of little use alone.
-    worth[units.title_units] -= 1
+    # A long unit costs more, and a very short one is seldom an answer.
+    worth = odds - 0.5 * np.abs(np.log((units.ends - units.starts) / _IDEAL_CHARS))
     # Where nothing matches, read on from the best match instead of gathering scraps.
     best = int(odds.argmax())
     ahead = np.arange(len(units)) - best

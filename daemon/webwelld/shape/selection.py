@@ -7,8 +7,11 @@ from itertools import pairwise
 from webwelld.shape.cut import GAP
 from webwelld.shape.units import Units
 
-# So many units in a row that do not fit mean that the budget is spent.
-_MOST_MISSES = 30
+# So many units that do not fit mean that the budget is spent.
+_MOST_MISSES = 40
+_SCRAP = 60
+# Headings, "As follows:" and a table's header may follow one another before there is content.
+_LONGEST_LEAD = 6
 
 
 class Selection:
@@ -50,21 +53,36 @@ class Selection:
         if unit in self._has or unit in self._banned:
             return True
         limit = self.max_chars if limit is None else min(limit, self.max_chars)
-        needed = [unit, *self.units.frame(unit)]
-        titles = self.units.titles_over(unit)
-        if self._try(needed + titles, limit):
+        run = [unit]
+        while len(run) < _LONGEST_LEAD and self.units.leads_on(run[-1]):
+            run.append(run[-1] + 1)
+        if self._banned.isdisjoint(run) and self._try(self._dressed(run, True), limit):
             return True
-        # The best passage without its headings is better than nothing.
-        return not self._has and (self._try(needed + titles[:1], limit) or self._try(needed, limit))
+        if self._has:
+            return False
+        # The first choice without its headings, or without what follows, is better than nothing.
+        return any(self._try(self._dressed(units, False), limit) for units in (run, [unit]))
 
     def fill(self, order: Iterable[int]) -> None:
-        """Keep each of these units that still fits."""
+        """Keep each of these units that still fits, unless it is a repeat or a mere scrap."""
+        said: set[str] = set()
         misses = 0
         for unit in order:
-            if unit not in self._has and unit not in self._banned:
-                misses = 0 if self.add(unit) else misses + 1
-                if misses == _MOST_MISSES:
-                    return
+            if unit in self._has or unit in self._banned:
+                continue
+            words = self._text[self._starts[unit] : self._ends[unit]]
+            joins = unit - 1 in self._has or unit + 1 in self._has
+            # Once a better unit was too long, the room that is left goes to passages already begun.
+            if (joins or not (words in said or (misses and len(words) < _SCRAP))) and self.add(
+                unit
+            ):
+                said.add(words)
+            elif words not in said and (misses := misses + 1) > _MOST_MISSES:
+                return
+
+    def _dressed(self, run: list[int], with_titles: bool) -> list[int]:
+        frames = [line for unit in run for line in self.units.frame(unit)]
+        return run + frames + (self.units.titles_over(run[0]) if with_titles else [])
 
     def text(self) -> str:
         """The kept units, with a marker at each gap."""
