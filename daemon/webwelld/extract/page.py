@@ -1,29 +1,73 @@
 """An HTML page: parse it, cut it into blocks, pick the main ones and write them."""
 
+from functools import partial
+
+from webwelld.extract.blocks import Block, Element, Layout
+from webwelld.extract.content.model import Model, shipped_model
+from webwelld.extract.content.select import main_blocks, with_pictures
 from webwelld.extract.document import Document, Engine
+from webwelld.extract.embedded import embedded_blocks
 from webwelld.extract.metadata import author_of, declared_by, published_of, refresh_of, title_of
 from webwelld.extract.parse import parse
 from webwelld.extract.render import render
+from webwelld.extract.second_opinion import trafilatura_choice
+from webwelld.extract.shells import (
+    PLACEHOLDER_CHARS,
+    is_placeholder,
+    is_shell,
+    layout_of,
+    own_blocks,
+    shown_size,
+)
 from webwelld.extract.urls import base_of
 from webwelld.extract.views import views_of
-from webwelld.extract.walk import walk
+from webwelld.extract.walls import wall_of
 
 
-def read_page(html: str, url: str, engine: Engine, views: bool) -> Document:
+def read_page(
+    html: str, url: str, engine: Engine, views: bool, model: Model | None = None
+) -> Document:
+    """`model` replaces the shipped one, so that a benchmark can score sites it never saw."""
     root = parse(html)
     base = base_of(root, url)
     declared = declared_by(root)
-    layout = walk(root)
-    chrome = [False] * len(layout.tags)
-    for node, parent in enumerate(layout.parents):
-        chrome[node] = chrome[parent] or layout.tags[node] in ("nav", "footer", "aside")
-    main = [block for block in layout.blocks if not chrome[block.node]]
-    return Document(
+    layout = layout_of(root)
+    shown = own_blocks(layout)
+    document = Document(
         kind="html",
-        text=render(main)[0],
+        text="",
         title=title_of(declared, layout),
         author=author_of(declared, layout),
         published=published_of(declared, root, layout, url),
+        wall=wall_of(root, layout, shown, declared.title),
         refresh_url=refresh_of(root, base, url),
-        views=views_of(main, layout, base, url) if views else None,
     )
+    main: list[Block] = []
+    if not document.wall and is_shell(root, layout, shown):
+        main = _fill_shell(document, root, layout, shown)
+    if not main and engine == "trafilatura":
+        texts = [block for block in layout.blocks if block.text]
+        main = with_pictures(layout, texts, trafilatura_choice(root, texts))
+    if not main:
+        opinion = partial(trafilatura_choice, root)
+        main = main_blocks(layout, declared, base, model or shipped_model(), opinion)
+    document.text = render(main)[0]
+    if views:
+        document.views = views_of(main, layout, base, url)
+    return document
+
+
+def _fill_shell(
+    document: Document, root: Element, layout: Layout, shown: list[Block]
+) -> list[Block]:
+    """Add the text of the page's data to the page, and give the main content if there is any."""
+    real = [block for block in shown if not is_placeholder(block)]
+    known = {block.text for block in real}
+    found = [block for block in embedded_blocks(root) if block.text not in known]
+    document.spa_suspected = shown_size(found) < PLACEHOLDER_CHARS and not document.refresh_url
+    if not found:
+        return []
+    layout.blocks += found
+    layout.links += {run.link: 0 for block in found for run in block.runs if run.link}
+    document.note = "The page is built by scripts. This text comes from the data embedded in it."
+    return real + found

@@ -1,6 +1,7 @@
 """Which elements a reader cannot reach. Only attributes and inline styles are known here."""
 
 import re
+from itertools import islice
 
 from webwelld.extract.blocks import Element
 
@@ -27,6 +28,8 @@ _PANEL = re.compile(
 _SPOKEN_ONLY = re.compile(
     r"(?:^|\s)(?:sr-only|(?:u-)?visually-?hidden|screen-reader-(?:text|only)|a-offscreen)(?:\s|$)"
 )
+# With this many elements, something is a part of the page rather than a planted line.
+_SECTION = 12
 _OPENERS = ("aria-controls", "data-target", "data-bs-target")
 
 
@@ -43,9 +46,7 @@ class Visibility:
             return not self._is_panel(element)
         if "style" in attributes:
             style = _COMMENT.sub("", "".join(attributes["style"].lower().split()))
-            if _is_invisible(style, element, attributes):
-                return True
-            if _GONE.search(style) or ("overflow:hidden" in style and _is_flat(style)):
+            if _GONE.search(style) or _is_flat(style) or _is_invisible(style, element, attributes):
                 return not self._is_panel(element)
         if attributes.get("aria-hidden") == "true":
             return _is_decoration(element) and not self._is_panel(element)
@@ -85,7 +86,9 @@ def _is_named_panel(element: Element) -> bool:
 
 def _is_flat(style: str) -> bool:
     # A box of no height with padding keeps an aspect ratio, and is seen.
-    return "padding-" not in style and _FLAT.search(style) is not None
+    return (
+        "overflow:hidden" in style and "padding-" not in style and _FLAT.search(style) is not None
+    )
 
 
 def _is_invisible(style: str, element: Element, attributes: dict[str, str]) -> bool:
@@ -99,7 +102,8 @@ def _is_invisible(style: str, element: Element, attributes: dict[str, str]) -> b
     if _CLEAR.search(style):
         # Page builders start a section transparent and fade it in.
         scripted = any(name.startswith("data-") for name in attributes)
-        return not (scripted or _ANIMATED.search(style) or element.tag in ("body", "html", "main"))
+        section = len(list(islice(element.iter(), _SECTION))) == _SECTION
+        return not (scripted or section or _ANIMATED.search(style))
     ink, paper = _INK.search(style), _PAPER.search(style)
     if not ink or not paper or ink[1] in ("inherit", "initial", "unset", "revert"):
         return False

@@ -204,8 +204,8 @@ class _Walker:
         elif tag == "hr":
             self.add_block(Block("rule", "", node))
         elif classes and tag in ("div", "aside", "section", "p"):
-            if (kind := note_kind(classes)) and not (frames and frames[-1].kind == "quote"):
-                frame = Frame("quote", node, kind)
+            kind = "" if frames and frames[-1].kind == "quote" else note_kind(classes)
+            frame = Frame("quote", node, kind) if kind else None
         if tag in ("ul", "ol"):
             # A list straight inside a list belongs to the item before it.
             stray = self.layout.tags[self.layout.parents[node]] in ("ul", "ol")

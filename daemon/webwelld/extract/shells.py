@@ -1,0 +1,92 @@
+"""Pages whose content is not on show until a script has run."""
+
+import re
+
+from lxml import etree
+
+from webwelld.extract.blocks import Block, Element, Layout
+from webwelld.extract.landmarks import outside_landmarks
+from webwelld.extract.walk import walk
+
+# A page that shows less than this of its own may be a placeholder for its content.
+PLACEHOLDER_CHARS = 200
+_TEXT = etree.XPath(".//text()[not(parent::script or parent::style)]", smart_strings=False)
+_MOUNT = re.compile(r"(?:__|react-|svelte-|q-)?(?:root|app|next|nuxt|gatsby|svelte|main|mount)\w*")
+_SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
+_WAITING = re.compile(r"javascript|\bjs\b|loading|please wait|^\W*\w+(?: \w+)?(?:…|\.\.\.)$", re.I)
+
+
+def layout_of(root: Element) -> Layout:
+    """The visible page; or, where that is only a placeholder, the content that waits hidden."""
+    layout = walk(root)
+    shown = own_blocks(layout)
+    size = shown_size(shown)
+    if size >= PLACEHOLDER_CHARS:
+        return layout
+    # A short page that is complete in itself gives no reason to trust its hidden text.
+    waits = size < 30 or any(map(is_placeholder, shown))
+    least = max(60, 2 * size) if waits else 1500
+    waiting = {element for element in layout.hidden if _holds_content(element, least)}
+    if not waiting:
+        return layout
+    layout = walk(root, waiting)
+    stale = {block.text for block in shown if is_placeholder(block)}
+    layout.blocks = [block for block in layout.blocks if block.text not in stale]
+    return layout
+
+
+def own_blocks(layout: Layout) -> list[Block]:
+    """The blocks that are the page's own, rather than the site's furniture."""
+    return [block for block in outside_landmarks(layout) if block.text]
+
+
+def shown_size(blocks: list[Block], enough: int = 2000) -> int:
+    """The length of the text outside links, counted no further than `enough`."""
+    size = 0
+    for block in blocks:
+        unlinked = [run.text for run in block.runs if not run.link] if block.runs else [block.text]
+        size += sum(len(text.strip().encode("utf-8", "replace")) for text in unlinked)
+        if size >= enough:
+            break
+    return size
+
+
+def is_placeholder(block: Block) -> bool:
+    """True for "Loading…" and for a plea to turn scripts on."""
+    return len(block.text) < 250 and _WAITING.search(block.text) is not None
+
+
+def is_shell(root: Element, layout: Layout, shown: list[Block]) -> bool:
+    """True when the page shows next to nothing, and scripts are there to fill it."""
+    if shown_size(shown) >= 2 * PLACEHOLDER_CHARS:
+        return False
+    real = [block for block in shown if not is_placeholder(block)]
+    size = shown_size(real)
+    if size >= PLACEHOLDER_CHARS or sum(len(block.text) for block in real) >= 1000:
+        return False
+    scripts = list(root.iter("script"))
+    if not scripts:
+        return False
+    if not real:
+        return True
+    runs = any(script.get("type", "").lower() in _SCRIPT_TYPES for script in scripts)
+    return runs and (_has_empty_mount(layout) or (len(real) < len(shown) and size < 80))
+
+
+def _has_empty_mount(layout: Layout) -> bool:
+    filled = [False] * len(layout.tags)
+    for block in layout.blocks:
+        filled[block.node] |= bool(block.text) and not is_placeholder(block)
+    for node in range(len(filled) - 1, 0, -1):
+        filled[layout.parents[node]] |= filled[node]
+    return any(
+        not filled[node] and (tag in ("main", "app-root") or _MOUNT.fullmatch(layout.ids[node]))
+        for node, tag in enumerate(layout.tags)
+    )
+
+
+def _holds_content(hidden: Element, least: int) -> bool:
+    if hidden.get("role") in ("dialog", "alertdialog") or hidden.tag in ("span", "nav", "form"):
+        return False
+    texts: list[str] = _TEXT(hidden)  # type: ignore[assignment]
+    return sum(len(text.strip()) for text in texts) > (least if len(hidden) else 3 * least)
