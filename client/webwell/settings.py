@@ -20,6 +20,11 @@ USER_AGENT = (
     "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) "
     "Chrome/156.0.0.0 Safari/537.36"
 )
+ENGINES = (
+    *("duckduckgo", "searxng", "startpage", "yahoo", "wikipedia", "grokipedia"),
+    *("bing", "brave", "google", "mojeek", "yandex"),
+)
+_CHOICES = ("engine", "engines", "safe_search", "time_range")
 _PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
 
 
@@ -39,7 +44,7 @@ class Network(_Section, frozen=True):
 
     def __post_init__(self) -> None:
         for entry in self.allow_private:
-            if not re.fullmatch(r"[\w-]+(\.[\w-]+)*\.?", entry.strip()):
+            if not re.fullmatch(r"([\w-]{1,63}\.)*(?!\d+\.?$)[\w-]{1,63}\.?", entry.strip()):
                 try:
                     ip_network(entry.strip().strip("[]"), strict=False)
                 except ValueError:
@@ -80,7 +85,14 @@ class Search(_Section, frozen=True):
     max_results: MaxResults = 5
     safe_search: SafeSearch = "moderate"
     time_range: TimeRange | None = None
-    region: str = ""
+    region: Annotated[str, Meta(pattern=r"\A\s*([A-Za-z]{2}[-_][A-Za-z]{2,3})?\s*\Z")] = ""
+
+    def __post_init__(self) -> None:
+        if unknown := [name for name in self.engines if name not in ENGINES]:
+            raise ValueError(f"engines has {unknown[0]!r}, which is not among {', '.join(ENGINES)}")
+        for name in set(self.engines) & {"duckduckgo", "searxng"}:
+            if not re.match(r"\s*https?://[^\s/]", getattr(self, f"{name}_url"), re.IGNORECASE):
+                raise ValueError(f"{name}_url must start with http:// or https://")
 
 
 class Bridge(_Section, frozen=True):
@@ -131,6 +143,17 @@ def load(paths: Paths) -> Settings:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        sections = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         return {}
+    for section in sections.values():
+        if isinstance(section, dict):
+            section.update({key: _choice(section[key]) for key in _CHOICES if key in section})
+    return sections
+
+
+def _choice(value: object) -> object:
+    """A name from a fixed list, whatever its letter case and spaces."""
+    if isinstance(value, list):
+        return [_choice(item) for item in value]
+    return value.strip().lower() or None if isinstance(value, str) else value

@@ -10,6 +10,7 @@ from webwelld.actors.limiter import Limiter
 from webwelld.actors.mailbox import Actor
 from webwelld.actors.pool import Pool
 from webwelld.reader import Reader
+from webwelld.search.searcher import Searcher
 from webwelld.sender import Sender
 from webwelld.shaper import Shaper
 
@@ -32,3 +33,4 @@ class Daemon:
         self.sender = Sender(settings, self.limiter, self.pool)
         self.reader = Reader(nursery, self.sender, cache, self.pool, settings.extract.engine)
         self.shaper = Shaper(self.pool)
+        self.searcher = Searcher(nursery, settings, self.limiter, self.pool)

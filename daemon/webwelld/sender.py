@@ -24,7 +24,7 @@ class Sender:
 
     def check(self, hop: Hop) -> None:
         """Refuse what the URL alone gives away. The worker checks the name's addresses."""
-        self._guard.check(hop.target.hostname, (), hop.allow_private)
+        self._guard.check_name(hop.target.hostname, hop.allow_private)
 
     async def send(self, call: Call, journey: Journey, validators: dict[str, str]) -> Response:
         """Make the journey's next request."""

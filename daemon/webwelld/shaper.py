@@ -26,7 +26,7 @@ class Shaper:
         self, copy: Copy, text: str, max_chars: int, query: str | None, compact: bool
     ) -> Shaped:
         if not max_chars or len(text) <= max_chars:
-            return self._counted(copy, Shaped(text, len(text)))
+            return Shaped(self.count(copy, text), len(text))
         job = Fit(text, max_chars, query, compact, copy.document.kind == "json")
         is_main = text is copy.document.text
         return await self._shape(copy, job, (copy.digest, is_main, max_chars, query, compact))
@@ -37,6 +37,12 @@ class Shaper:
         job = Browse(request, fragment, views or copy.document.text)
         return await self._shape(copy, job, (copy.digest, repr(request)))
 
+    def count(self, copy: Copy, sent: str) -> str:
+        """Note that `sent` goes out in place of the copy's body."""
+        self.source_bytes += copy.size
+        self.sent_bytes += len(sent.encode())
+        return sent
+
     def forget(self) -> None:
         self.bookmarks.clear()
         self._shaped.clear()
@@ -45,9 +51,5 @@ class Shaper:
         if (shaped := self._shaped.get(key)) is None:
             shaped = await self._pool.do(job)
             self._shaped.put(key, shaped, 2 * len(shaped.text))
-        return self._counted(copy, shaped)
-
-    def _counted(self, copy: Copy, shaped: Shaped) -> Shaped:
-        self.source_bytes += copy.size
-        self.sent_bytes += len(shaped.text.encode())
+        self.count(copy, shaped.text)
         return shaped

@@ -91,6 +91,17 @@ class Browse(Shape[Shaped]):
         )
 
 
+class PickPassages(Shape[list[str]]):
+    texts: list[str]
+    query: str
+    max_chars: int
+
+    def run(self) -> list[str]:
+        from webwelld.shape.passages import best_passages
+
+        return best_passages(self.texts, self.query, self.max_chars)
+
+
 class PickLinks(Shape[list[Link]]):
     # The links of a page, or a text to find them in.
     source: list[Link] | str

@@ -1,6 +1,8 @@
 """Results go to stdout, and everything else to stderr."""
 
 import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 
 import click
 import msgspec
@@ -26,6 +28,15 @@ def markdown(value: str) -> None:
     from webwell.cli.terminal import print_markdown
 
     print_markdown(value)
+
+
+def progress(label: str) -> AbstractContextManager[Callable[[float, float | None], None]]:
+    """A bar on a terminal. Yields the function that takes how much is done, and out of what."""
+    if not sys.stderr.isatty():
+        return nullcontext(lambda done, total: None)
+    from webwell.cli.terminal import progress_bar
+
+    return progress_bar(label)
 
 
 def note(value: str | None) -> None:

@@ -1,9 +1,7 @@
 """`webwell read`: URLs, saved files and standard input."""
 
 import os
-import sys
 from collections.abc import Callable
-from contextlib import nullcontext
 from typing import Any
 
 import click
@@ -87,24 +85,22 @@ def show(page: Page, as_json: bool, heading: str | None = None) -> None:
 
 
 def _all(one: Callable[[str], Page], sources: tuple[str, ...]) -> list[Page | WebwellError]:
-    from concurrent.futures import ThreadPoolExecutor
+    from concurrent.futures import ThreadPoolExecutor, as_completed
 
     def attempt(source: str) -> Page | WebwellError:
         try:
             return one(source)
         except WebwellError as error:
             return error
-        finally:
-            advance()
 
-    bar: Any = nullcontext(lambda: None)
-    if sys.stderr.isatty():
-        from webwell.cli.terminal import progress_bar
-
-        bar = progress_bar("Reading", len(sources))
     try:
-        with bar as advance:
-            return list(ThreadPoolExecutor(_AT_ONCE).map(attempt, sources))
+        with output.progress("Reading") as show:
+            show(0, len(sources))
+            threads = ThreadPoolExecutor(_AT_ONCE)
+            reads = [threads.submit(attempt, source) for source in sources]
+            for done, _ in enumerate(as_completed(reads), 1):
+                show(done, len(sources))
+        return [read.result() for read in reads]
     except KeyboardInterrupt:
         # An ordinary exit would wait for the threads' calls.
         os._exit(130)

@@ -19,6 +19,8 @@ class SearchResult(Struct):
     snippet: str
     text: str | None = None
     error: str | None = None
+    # What a `Page` would say in its hint: that the copy is stale, say.
+    note: str | None = None
 
 
 class SearchResults(Struct):

@@ -35,6 +35,7 @@ class Connections:
     def __init__(self, settings: Network) -> None:
         self.settings = settings
         self.guard = guard.Guard(settings.allow_private)
+        self.proxy = _proxy_url(settings.proxy)
         self._proxies = getproxies_environment()
         self._idle: list[Line] = []
 
@@ -43,10 +44,10 @@ class Connections:
         return httpx.create_ssl_context()
 
     def proxy_for(self, target: Target) -> str | None:
-        proxy = self.settings.proxy.strip()
-        if not proxy and not proxy_bypass_environment(target.host, self._proxies):
-            proxy = self._proxies.get(target.url.partition(":")[0]) or self._proxies.get("all", "")
-        return (proxy if "://" in proxy else f"http://{proxy}") if proxy else None
+        if self.proxy or proxy_bypass_environment(target.host, self._proxies):
+            return self.proxy
+        scheme = target.url.partition(":")[0]
+        return _proxy_url(self._proxies.get(scheme) or self._proxies.get("all", ""))
 
     @asynccontextmanager
     async def line(self, target: Target, allow_private: bool, reuse: bool) -> AsyncIterator["Line"]:
@@ -153,10 +154,14 @@ class _Gate(httpcore.AsyncNetworkBackend):
             self._socket.close()
 
     async def _checked(self) -> list[guard.Address]:
-        check = self._network.guard.check
-        check(self._hostname, (), self._allow_private)
-        addresses = await _resolve(self._hostname)
-        self.verdict = check(self._hostname, addresses, self._allow_private)
+        rules = self._network.guard
+        rules.check_name(self._hostname, self._allow_private)
+        try:
+            addresses = await _resolve(self._hostname)
+        except WebwellError:
+            rules.check(self._hostname, (), self._allow_private)
+            raise
+        self.verdict = rules.check(self._hostname, addresses, self._allow_private)
         return addresses
 
     def _unresolved(self) -> guard.Verdict:
@@ -164,8 +169,8 @@ class _Gate(httpcore.AsyncNetworkBackend):
         name = self._hostname.rstrip(".")
         if self._network.guard.opens(name):
             return guard.Verdict(private=True)
-        if self._network.settings.trust_proxy_dns and "." in name and not guard.is_local_name(name):
-            return guard.Verdict()
+        if self._network.settings.trust_proxy_dns and "." in name:
+            return self._network.guard.check(name, (), self._allow_private)
         if self._allow_private:
             return guard.Verdict(private=True, by_call=True)
         raise WebwellError(
@@ -216,6 +221,11 @@ async def _first_to_answer(hosts: list[str], port: int) -> httpcore.AsyncNetwork
     finally:
         for spare in streams:
             spare.get_extra_info("socket").close()
+
+
+def _proxy_url(written: str) -> str | None:
+    proxy = written.strip()
+    return (proxy if "://" in proxy else f"http://{proxy}") if proxy else None
 
 
 def _core_proxy(url: str) -> httpcore.Proxy:

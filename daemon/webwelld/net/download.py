@@ -25,8 +25,7 @@ _HEADERS = {
 }
 _FAILURES = (httpx.HTTPError, h2.exceptions.H2Error, socksio.SOCKSError, OSError)
 _CODINGS = {"gzip", "x-gzip", "deflate", "br"}
-# Enough compressed input to tell what the body is.
-_SNIFF = 16 << 10
+_REDIRECT_BODY = 16 << 10
 _SMALL = 256 << 10
 
 
@@ -83,24 +82,27 @@ async def _response(answer: httpx.Response, line: Line, hop: Hop) -> Response:
     if answer.status_code in REDIRECTS and "location" in headers:
         # Nobody wants this body, but reading a short one saves the connection.
         with trio.move_on_after(0.05), suppress(*_FAILURES):
-            line.reusable = await _read(answer, raw, "", _SNIFF)
-        packed, size, truncated = packing.pack(b""), 0, False
+            line.reusable = await _read(answer, raw, "", _REDIRECT_BODY)
+        raw.clear()
+        whole = True
     else:
-        line.reusable = await _read(answer, raw, coding, None)
-        if len(raw) < _SMALL and not coding:
-            packed, size, truncated = _body(raw, coding, line.reusable)
-        else:
-            packed, size, truncated = await trio.to_thread.run_sync(
-                _body, raw, coding, line.reusable
-            )
-    return Response(
-        status=answer.status_code,
-        headers=headers,
-        cookies=answer.headers.get_list("set-cookie"),
-        verdict=line.gate.verdict,
-        packed=packed,
-        size=size,
-        truncated=truncated,
+        whole = line.reusable = await _read(answer, raw, coding, None)
+
+    def response() -> Response:
+        body, truncated = _body(raw, coding, whole)
+        return Response(
+            status=answer.status_code,
+            headers=headers,
+            cookies=answer.headers.get_list("set-cookie"),
+            verdict=line.gate.verdict,
+            packed=packing.pack(body),
+            size=len(body),
+            truncated=truncated,
+            image=image_suffix(body),
+        )
+
+    return (
+        response() if len(raw) < _SMALL and not coding else await trio.to_thread.run_sync(response)
     )
 
 
@@ -120,7 +122,7 @@ async def _read(answer: httpx.Response, raw: bytearray, coding: str, cap: int | 
             await chunks.aclose()  # type: ignore[attr-defined]
 
 
-def _body(raw: bytearray, coding: str, whole: bool) -> tuple[bytes, int, bool]:
+def _body(raw: bytearray, coding: str, whole: bool) -> tuple[bytes, bool]:
     cap, must_be_whole = _cap(_decode(raw, coding, 1024))
     body = _decode(raw, coding, cap + 1)
     truncated = len(body) > cap or not whole
@@ -130,7 +132,7 @@ def _body(raw: bytearray, coding: str, whole: bool) -> tuple[bytes, int, bool]:
             f"The {must_be_whole} is over the limit of {cap >> 20} MB.",
             "Look for a smaller version or an HTML one.",
         )
-    return packing.pack(body[:cap]), min(len(body), cap), truncated
+    return body[:cap], truncated
 
 
 def _cap(start: bytes) -> tuple[int, str | None]:

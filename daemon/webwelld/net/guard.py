@@ -90,18 +90,21 @@ class Guard:
     def opens(self, hostname: str) -> bool:
         return hostname.rstrip(".") in self._names
 
-    def check(self, hostname: str, addresses: Iterable[Address], allow_private: bool) -> Verdict:
-        """Judge a host by its name and by every address it has. Raises `blocked_address`.
+    def check_name(self, hostname: str, allow_private: bool) -> None:
+        """Refuse what needs no look-up to be refused."""
+        if not self._networks or not is_local_name(hostname):
+            self.check(hostname, (), allow_private)
 
-        With no addresses, this judges what the name alone can tell.
-        """
+    def check(self, hostname: str, addresses: Iterable[Address], allow_private: bool) -> Verdict:
+        """Judge a host by its name and by every address it has. Raises `blocked_address`."""
         literal = literal_address(hostname)
         found = [(a, kind) for a in ([literal] if literal else addresses) if (kind := kind_of(a))]
         local = is_local_name(hostname)
         if self.opens(hostname):
             return Verdict(private=local or bool(found))
         closed = [(a, kind) for a, kind in found if not any(a in n for n in self._networks)]
-        if not local and not closed:
+        # A local name passes only if it leads to a network that the owner has opened.
+        if not closed and (found or not local):
             return Verdict(private=bool(found))
         if allow_private:
             return Verdict(private=True, by_call=True)

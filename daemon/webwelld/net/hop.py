@@ -34,6 +34,8 @@ class Response(Struct, kw_only=True):
     packed: bytes
     size: int
     truncated: bool
+    # The file ending, if the body is an image.
+    image: str | None
 
     @property
     def location(self) -> str | None:

@@ -30,6 +30,7 @@ async def handle(request: ClearCache, daemon: Daemon, call: Call) -> Cleared:
     )
     daemon.reader.forget()
     daemon.shaper.forget()
+    daemon.searcher.forget()
     return await daemon.cache.ask(clear)
 
 

@@ -1,0 +1,1 @@
+"""Search engines. Only `ask` and `engines` load ddgs, and they run in workers."""
