@@ -160,6 +160,7 @@ class CacheFile:
             db.pragma("journal_mode", "wal")
             db.pragma("synchronous", "normal")
             db.pragma("foreign_keys", True)
+            db.pragma("secure_delete", "fast")
             db.pragma("journal_size_limit", 8 << 20)
             if empty:
                 with db:
