@@ -145,13 +145,14 @@ class Dialer:
             )
         return connection
 
-    def stop(self) -> bool:
+    def stop(self, pid: int | None = None) -> bool:
         """Ask the daemon to finish its calls and exit, and wait. False if none was running."""
         try:
             if (sock := sockets.connect(self.paths.socket, _WELCOME_SECONDS)) is None:
                 return False
             # The daemon holds this connection open until it exits.
-            with suppress(Lost), closing(Connection(sock, self._hello(stop=True))) as connection:
+            hello = wire.Hello(wire.PROTOCOL, __version__, self._name, True, pid)
+            with suppress(Lost), closing(Connection(sock, hello)) as connection:
                 connection.receive(time.monotonic() + _WELCOME_SECONDS)
         except OSError as error:
             raise self._unavailable(f"Cannot stop the daemon ({error})") from None
@@ -165,7 +166,7 @@ class Dialer:
 
             if welcome.outdated or (launch.own_daemon() and not welcome.managed):
                 connection.close()
-                self.stop()
+                self.stop(welcome.pid)
                 return self._connect()
         return connection
 
@@ -179,10 +180,7 @@ class Dialer:
                 raise Lost(delivered=False)
         if sock is None:
             raise self._unavailable("No daemon is running")
-        return Connection(sock, self._hello())
-
-    def _hello(self, stop: bool = False) -> wire.Hello:
-        return wire.Hello(wire.PROTOCOL, __version__, self._name, stop)
+        return Connection(sock, wire.Hello(wire.PROTOCOL, __version__, self._name))
 
     def _unavailable(self, what: str) -> WebwellError:
         return WebwellError(

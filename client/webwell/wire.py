@@ -26,6 +26,8 @@ class Hello(Struct, tag="hello"):
     # Connections with the same `client` share one turn at the limiter.
     client: str = ""
     stop: bool = False
+    # Only this process is to stop, not one that another client has started in its place.
+    stop_pid: int | None = None
 
 
 class Welcome(Struct, tag="welcome"):

@@ -86,9 +86,10 @@ class _Session:
             raise wire.FrameError("the first frame must be a hello")
         await self._send(self._server.welcome())
         if hello.stop:
-            # This copy of the socket closes with the process, which tells the client it is gone.
-            os.dup(self._stream.socket.fileno())
-            self._server.stop.set()
+            if hello.stop_pid in (None, os.getpid()):
+                # This copy closes with the process, which tells the client that it is gone.
+                os.dup(self._stream.socket.fileno())
+                self._server.stop.set()
             return None
         if hello.protocol != wire.PROTOCOL:
             await self._send(wire.Failure.of(0, mismatch(__version__, one_line(hello.version))))

@@ -66,13 +66,16 @@ def grep(ctx: click.Context, /, color: str, as_json: bool, **arguments: Any) -> 
       webwell cache grep -in -C 1 'deprecat(ed|ion)'
     """
     exit_as_grep()
+    hide_numbers = not (as_json or arguments["show_line_numbers"])
+    # Only the mark after a line's number tells a match from its context.
+    arguments["show_line_numbers"] |= hide_numbers
     found = Client().search_cached_content(**arguments)
     if as_json:
         output.json(found)
     elif found.matches:
         output.note(found.hint)
         for match in found.matches:
-            print_lines(match.text, arguments, color, match.url)
+            print_lines(match.text, arguments, color, match.url, hide_numbers)
     ctx.exit(0 if found.matches else NO_MATCH)
 
 

@@ -10,7 +10,7 @@ import click
 NO_MATCH = 1
 TROUBLE = 2
 
-_PREFIX = re.compile(r"\d+[:-]")
+_NUMBERED = re.compile(r"(\d+)([:-])(.*)")
 
 
 def exit_as_grep() -> None:
@@ -18,26 +18,29 @@ def exit_as_grep() -> None:
     click.get_current_context().meta["failure_status"] = TROUBLE
 
 
-def print_lines(text: str, arguments: dict[str, Any], color: str, name: str = "") -> None:
+def print_lines(
+    text: str, arguments: dict[str, Any], color: str, name: str = "", hide_numbers: bool = False
+) -> None:
     """Print what the daemon's grep returned, each line behind `name` if one is given."""
     wanted = color == "always" or (
         color == "auto" and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     )
-    numbered = arguments["show_line_numbers"]
+
+    def styled(part: str, colour: str) -> str:
+        return click.style(part, fg=colour) if wanted else part
+
     lines = []
-    for line in text.split("\n"):
-        prefix = found[0] if numbered and (found := _PREFIX.match(line)) else ""
-        rest = line[len(prefix) :]
+    for line in text.removesuffix("\n").split("\n"):
         if line == "--" and arguments["context_lines"]:
-            lines.append(click.style(line, fg="cyan") if wanted else line)
+            lines.append(styled(line, "cyan"))
             continue
-        mark = prefix[-1:] or ":"
-        label = name
-        if wanted:
-            label = name and click.style(name, fg="magenta")
-            prefix = prefix and click.style(prefix[:-1], fg="green") + click.style(mark, fg="cyan")
-            rest = rest if arguments["invert_match"] else _coloured(rest, arguments)
-        lines.append(f"{label}{mark if name else ''}{prefix}{rest}")
+        number, mark = "", ":"
+        if arguments["show_line_numbers"] and (found := _NUMBERED.match(line)):
+            number, mark, line = found.groups()
+        labels = ((name, "magenta"), ("" if hide_numbers else number, "green"))
+        prefix = "".join(styled(*label) + styled(mark, "cyan") for label in labels if label[0])
+        matched = wanted and mark == ":" and not arguments["invert_match"]
+        lines.append(prefix + (_coloured(line, arguments) if matched else line))
     click.echo("\n".join(lines).encode())
 
 
