@@ -29,6 +29,8 @@ class Run(Struct, kw_only=True):
     clarify_id: str | None = None
     prompt_kind: str | None = None
     options: list[str] = []
+    # Whether browser_respond can answer the question. If not, the user must, in the browser.
+    answerable: bool = False
     still_running: bool = False
     hint: str | None = None
 
@@ -46,6 +48,8 @@ class BrowserState(Run, kw_only=True):
 
     connected: bool
     listening_on: str | None = None
+    # Why no browser is connected. `hint` repeats it, with the steps to take.
+    problem: str | None = None
     # Where the daemon reads the pairing key: a variable's name or a path.
     key_source: str | None = None
     # When no run was named. `text` then lists them with their tasks.

@@ -5,7 +5,10 @@ It keeps nothing about runs. The extension does, so they outlive calls, sockets 
 
 import errno
 import logging
+import math
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import trio
@@ -26,6 +29,7 @@ _BIND_SECONDS = 1.0
 # The extension first dials again after half a second, so a call may well be just ahead of it.
 _CONNECT_SECONDS = 2.0
 _REPLY_SECONDS = 15.0
+_LAST_REPLY_SECONDS = 1.0
 _CROWDED = handshake.Refusal(handshake.TRY_LATER, "Too many sockets are waiting to pair.")
 
 
@@ -47,20 +51,27 @@ class Bridge(Actor):
         super().__init__()
         self._paths = paths
         self._settings = chosen
-        self.stopping = trio.Event()
+        self._stop_at = math.inf
+        self._waits: set[trio.CancelScope] = set()
+
+    @property
+    def stopping(self) -> bool:
+        return self._stop_at < math.inf
 
     def wind_down(self) -> None:
-        """Have calls that wait for a run answer now, so that the daemon can stop."""
-        self.stopping.set()
+        """Have calls that wait for a run answer with its id, so that the daemon can stop."""
+        self._stop_at = trio.current_time() + _LAST_REPLY_SECONDS
+        for wait in self._waits:
+            wait.deadline = min(wait.deadline, self._stop_at)
 
     async def send(self, action: str, payload: dict[str, object], deadline: float) -> Outcome:
         """Send a command once. An error means that it was not sent; `Lost`, that it was."""
-        with trio.move_on_at(min(deadline, trio.current_time() + _CONNECT_SECONDS)):
+        with self._wait(_CONNECT_SECONDS, deadline):
             await self.ask(_Connected())
         command = Command(action, payload)
         outcome: Outcome = Lost.SILENT
         try:
-            with trio.move_on_at(min(deadline, trio.current_time() + _REPLY_SECONDS)):
+            with self._wait(_REPLY_SECONDS, deadline):
                 outcome = await self.ask(command)
         except WebwellError:
             if command.id is None:
@@ -71,6 +82,15 @@ class Bridge(Actor):
         if command.id is None:
             raise replace(await self.ask(Inspect()), connected=False).failure()
         return outcome
+
+    @contextmanager
+    def _wait(self, seconds: float, deadline: float) -> Iterator[None]:
+        with trio.move_on_at(min(trio.current_time() + seconds, deadline, self._stop_at)) as wait:
+            self._waits.add(wait)
+            try:
+                yield
+            finally:
+                self._waits.remove(wait)
 
     async def run(self) -> None:
         self._state = State(port=self._settings.port)
@@ -146,8 +166,9 @@ class Bridge(Actor):
         if link is self._browser:
             self._browser = None
             log.info("The browser disconnected")
+        advice = link.refusal.advice if link.refusal else None
         # An old extension dials twice a second however often it is refused.
-        if link.refusal and (advice := link.refusal.advice) not in (None, self._state.refusal):
+        if advice not in (None, self._state.refusal) and not self._current():
             self._state.refusal = advice
             log.warning("%s", advice)
 

@@ -100,43 +100,29 @@ class Follower:
         pause = _FIRST_PAUSE
         while True:
             now, run = trio.current_time(), seen.snapshot
-            stale = run.prompt and run.prompt.clarify_id == answered and now < began + _LAG
-            if run.ended or (run.prompt and not (answered and stale)) or now >= until:
+            lingers = run.prompt and answered and run.prompt.clarify_id == answered
+            paused = run.prompt and not (lingers and now < began + _LAG)
+            given_up = seen.trouble and now > heard + (_LAG if seen.missing else _PATIENCE)
+            if run.ended or paused or given_up or now >= until:
                 return seen
-            if seen.trouble and now > heard + (_LAG if seen.missing else _PATIENCE):
-                return seen
+            if self._bridge.stopping:
+                return replace(seen, trouble="The daemon is stopping.")
             await self._call.progress(now - began, None, f"Run {run.run_id}: {run.status}")
             # Uneven pauses keep the polls of several calls apart.
-            with trio.move_on_at(min(until, now + pause * random.uniform(0.8, 1.2))):
-                await self._bridge.stopping.wait()
-            if (outcome := await self._poll()) is None:
-                return replace(seen, trouble="The daemon is stopping.")
+            await trio.sleep_until(min(until, now + pause * random.uniform(0.8, 1.2)))
+            pause = min(pause * 2, _LONGEST_PAUSE)
+            try:
+                outcome = await self.send("cloud_status")
+            except WebwellError as error:
+                seen = Sighting(run, error.message)
+                continue
             seen = self._after(seen, outcome)
             if outcome is Lost.OVERSIZED:
                 return seen
             if not seen.trouble:
                 heard = trio.current_time()
-            pause = min(pause * 2, _LONGEST_PAUSE)
 
-    async def _poll(self) -> Snapshot | Refused | Lost | WebwellError | None:
-        """None if the daemon is stopping."""
-        outcome: Snapshot | Refused | Lost | WebwellError | None = None
-
-        async def give_way() -> None:
-            await self._bridge.stopping.wait()
-            nursery.cancel_scope.cancel()
-
-        if not self._bridge.stopping.is_set():
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(give_way)
-                try:
-                    outcome = await self.send("cloud_status")
-                except WebwellError as error:
-                    outcome = error
-                nursery.cancel_scope.cancel()
-        return outcome
-
-    def _after(self, seen: Sighting, outcome: Snapshot | Refused | Lost | WebwellError) -> Sighting:
+    def _after(self, seen: Sighting, outcome: Snapshot | Refused | Lost) -> Sighting:
         match outcome:
             case Snapshot():
                 return Sighting(outcome)
@@ -146,8 +132,6 @@ class Follower:
                 return Sighting(seen.snapshot, _quoted(outcome))
             case Lost():
                 return Sighting(seen.snapshot, outcome.value)
-            case WebwellError():
-                return Sighting(seen.snapshot, outcome.message)
 
 
 def refused_task(refused: Refused) -> WebwellError:

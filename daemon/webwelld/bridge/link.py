@@ -57,12 +57,17 @@ class _Metered(trio.abc.Stream):
 
     def __init__(self, stream: trio.abc.Stream, allowance: float) -> None:
         self.allowance = allowance
+        # Cancelled at the stream's end, which trio-websocket's wait for a request ignores.
+        self.while_open = trio.CancelScope()
         self._stream = stream
 
     async def receive_some(self, max_bytes: int | None = None) -> bytes | bytearray:
         data = await self._stream.receive_some(max_bytes)
         self.allowance -= len(data)
-        return data if self.allowance >= 0 else b""
+        if data and self.allowance >= 0:
+            return data
+        self.while_open.cancel()
+        return b""
 
     async def send_all(self, data: bytes | bytearray | memoryview) -> None:
         await self._stream.send_all(data)
@@ -71,6 +76,7 @@ class _Metered(trio.abc.Stream):
         await self._stream.wait_send_all_might_not_block()
 
     async def aclose(self) -> None:
+        self.while_open.cancel()
         await self._stream.aclose()
 
 
@@ -109,16 +115,8 @@ class Link:
         async with self._stream, trio.open_nursery() as nursery:
             try:
                 with self._scope, suppress(ConnectionClosed):
-                    request = await wrap_server_stream(
-                        nursery,
-                        self._stream,
-                        max_message_size=MOST_FRAME,
-                        receive_buffer_size=64 << 10,
-                    )
-                    # A refusal is a close code, which only an accepted socket can carry.
-                    socket = await request.accept()
-                    self.refusal = self.refusal or handshake.screen(request.path, request.headers)
-                    if not self.refusal and await self._pair(socket):
+                    socket = await self._open(nursery)
+                    if socket and not self.refusal and await self._pair(socket):
                         await self._serve(socket)
             finally:
                 self._end(bool(socket and socket.closed and socket.closed.code == _TOO_BIG))
@@ -128,6 +126,16 @@ class Link:
                 with trio.move_on_after(_CLOSE_SECONDS):
                     await socket.aclose(self.refusal.code, self.refusal.reason)
             nursery.cancel_scope.cancel()
+
+    async def _open(self, nursery: trio.Nursery) -> WebSocketConnection | None:
+        with self._stream.while_open:
+            request = await wrap_server_stream(
+                nursery, self._stream, max_message_size=MOST_FRAME, receive_buffer_size=64 << 10
+            )
+            self.refusal = self.refusal or handshake.screen(request.path, request.headers)
+            # A refusal is a close code, which only an accepted socket can carry.
+            return await request.accept()
+        return None
 
     async def _pair(self, socket: WebSocketConnection) -> bool:
         key = await self._owner.key()

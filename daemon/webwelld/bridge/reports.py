@@ -25,6 +25,7 @@ async def report(seen: Sighting, max_chars: int, pool: Pool, call: Call) -> Run:
         clarify_id=prompt.clarify_id if prompt else None,
         prompt_kind=prompt.kind if prompt else None,
         options=list(prompt.options) if prompt else [],
+        answerable=bool(prompt and prompt.answerable),
         still_running=not (run.ended or seen.missing),
         hint=" ".join(filter(None, (shaped.note, seen.trouble, _next_step(seen)))) or None,
     )

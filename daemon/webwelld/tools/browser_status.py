@@ -35,6 +35,7 @@ async def handle(request: BrowserStatus, daemon: Daemon, call: Call) -> BrowserS
         **asdict(answer),
         connected=state.connected,
         listening_on=state.url,
+        problem=None if state.connected else state.problem(),
         key_source=state.key_source,
         runs=listed,
     )
