@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from webwell import wording
 from webwell.errors import WebwellError
-from webwell.frontends.fence import Fence
+from webwell.frontends.fence import Fence, defused
 from webwell.frontends.offer import Offer
 from webwell.messages.base import Request
 from webwell.messages.browser import BrowserState, Run
@@ -31,8 +31,7 @@ def answer(offer: Offer, request: Request[Any], result: object) -> str:
 
 
 def failure(error: WebwellError) -> str:
-    message, hint = (one_line(part, _LONGEST_LINE) for part in (error.message, error.hint))
-    return f"Error ({error.code}): {message}\nHint: {hint}"
+    return f"Error ({error.code}): {_line(error.message)}\nHint: {_line(error.hint)}"
 
 
 class _Writer:
@@ -61,7 +60,7 @@ class _Writer:
             yield f"Status: {page.status} {_url(page.content_type)}".rstrip()
         kept = " (stale copy)" if page.stale else " (cached)" if page.cached else ""
         yield f"Fetched: {_ago(page.fetched_at)}{kept}"
-        yield self._note(page.hint)
+        yield _note(page.hint)
         about = {"Title": page.title, "Author": page.author, "Published": page.published}
         heading = "".join(f"{name}: {one_line(value)}\n" for name, value in about.items() if value)
         if not page.text:
@@ -73,24 +72,25 @@ class _Writer:
     def _links(self, found: Links) -> Lines:
         yield f"Source: {_url(found.url)}"
         yield f"Found: {wording.counted(found.total, 'link')}"
-        yield self._note(found.hint)
+        yield _note(found.hint)
         yield from self._list(f"{_url(link.url)} {one_line(link.text)}" for link in found.links)
 
     def _results(self, found: SearchResults) -> Lines:
         count = wording.counted(len(found.results), "result")
         yield f"Found: {count} from {found.engine}. Today is {found.current_date}."
-        yield self._note(found.hint)
+        yield _note(found.hint)
         yield self._fence.notice if found.results else None
         # A fence each, so that one site cannot pass its words off as another's.
         for number, result in enumerate(found.results, 1):
             yield f"\n{number}. {_url(result.url)}"
             if result.error:
-                yield f"Not read: {self._offer.advice(one_line(result.error, 600))}"
+                yield f"Not read: {self._offer.advice(_line(result.error))}"
+            yield _note(result.note and self._offer.advice(result.note))
             yield self._fence(_title(result.title), result.text or one_line(result.snippet, 1000))
 
     def _images(self, found: Images) -> Lines:
         yield f"Found: {wording.counted(len(found.images), 'image')} from {found.engine}."
-        yield self._note(found.hint)
+        yield _note(found.hint)
         yield self._fence.notice if found.images else None
         for number, image in enumerate(found.images, 1):
             yield f"\n{number}. File: {image.path}"
@@ -99,7 +99,7 @@ class _Writer:
 
     def _matches(self, found: Matches) -> Lines:
         yield f"Found: {wording.counted(len(found.matches), 'cached page')}"
-        yield self._note(found.hint)
+        yield _note(found.hint)
         yield self._fence.notice if found.matches else None
         for number, match in enumerate(found.matches, 1):
             yield f"\n{number}. {_url(match.url)} (fetched {_ago(match.fetched_at)})"
@@ -109,7 +109,7 @@ class _Writer:
         yield f"Cache: {stats.path}"
         yield f"Holds: {_amounts(stats.pages, stats.images)}, {wording.size(stats.size_bytes)}"
         yield f"Hits: {stats.hits:,}. Misses: {stats.misses:,}."
-        yield self._note(stats.hint)
+        yield _note(stats.hint)
         yield from self._list(map(_url, stats.urls))
 
     def _cleared(self, cleared: Cleared) -> Lines:
@@ -123,10 +123,10 @@ class _Writer:
     def _run(self, run: Run) -> Lines:
         for name in ("run_id", "status", "clarify_id", "prompt_kind"):
             if value := getattr(run, name):
-                yield f"{name}: {one_line(value)}"
+                yield f"{name}: {_line(value)}"
         yield "still_running: true" if run.still_running else None
         yield f"Source: {_url(run.final_url)}" if run.final_url else None
-        yield self._note(run.hint)
+        yield _note(run.hint)
         said = [
             f"Error: {run.error}" if run.error else None,
             f"Question: {run.question}" if run.question else None,
@@ -137,25 +137,19 @@ class _Writer:
             yield self._fence.notice
             yield self._fence(*said)
 
-    def _note(self, hint: str | None) -> str | None:
-        return hint and f"Note: {self._offer.advice(one_line(hint, _LONGEST_LINE), self._request)}"
-
     def _list(self, lines: Iterable[str]) -> Lines:
-        """As many lines as fit, for the tools that have no max_chars of their own."""
-        listed, room = list(lines), self._offer.most_chars(self._request.name)
-        shown = []
-        for line in listed:
-            if (room := room - len(line) - 1) < 0:
-                break
-            shown.append(line.rstrip())
-        if len(shown) < len(listed):
-            yield (
-                f"Note: Only the first {len(shown):,} of these {len(listed):,} fit in one answer. "
-                "Asking for more does nothing; narrow the call instead."
-            )
-        if shown:
+        if listed := [line.rstrip() for line in lines]:
             yield self._fence.notice
-            yield self._fence(*shown)
+            yield self._fence(*listed)
+
+
+def _note(hint: str | None) -> str | None:
+    return hint and f"Note: {_line(hint)}"
+
+
+def _line(words: str) -> str:
+    """Webwell's own words, which may quote a heading."""
+    return defused(one_line(words, _LONGEST_LINE))
 
 
 def _url(url: str) -> str:

@@ -1,13 +1,15 @@
 """Where every frontend takes a model's calls to the daemon."""
 
-from typing import TypeVar
+import dataclasses
+from collections.abc import Collection
+from typing import TypeVar, cast
 
 import trio
 from msgspec.structs import replace
 
 from webwell.async_client import AsyncClient, OnProgress
 from webwell.errors import WebwellError
-from webwell.frontends.offer import Offer
+from webwell.frontends.offer import SPANS, Offer
 from webwell.messages.base import Request
 
 R = TypeVar("R")
@@ -21,11 +23,17 @@ class Desk:
         self.offer = offer
         self._client = client
 
+    def narrowed(self, tools: Collection[str]) -> "Desk":
+        """A desk for a caller that has only some of the tools."""
+        kept = tuple(tool for tool in self.offer.tools if tool in tools)
+        return Desk(dataclasses.replace(self.offer, tools=kept), self._client)
+
     async def call(self, request: Request[R], on_progress: OnProgress | None = None) -> R:
         """Answer or raise within the offer's seconds, the start of a daemon included."""
         try:
             with trio.move_on_after(self.offer.seconds) as limit:
-                return await self._client.call(await self._timed(request, limit), on_progress)
+                result = await self._client.call(await self._timed(request, limit), on_progress)
+                return cast(R, self.offer.fitted(request, result))
         except WebwellError as error:
             hint = self.offer.advice(error.hint, request)
             raise WebwellError(error.code, error.message, hint) from None
@@ -42,9 +50,10 @@ class Desk:
             seconds = limit.deadline - trio.current_time()
             return max(seconds - _SLACK - request.overtime, seconds / 2, 0.1)
 
-        if not hasattr(request, "timeout"):
-            return request
-        if not request.repeatable() or request.timeout > left():
-            # Start the daemon first: a browser run must end in time to give its run_id.
-            await self._client.status()
-        return replace(request, timeout=min(request.timeout, round(left(), 1)))
+        for name in SPANS:
+            if asked := getattr(request, name, None):
+                if request.overtime or asked > left():
+                    # Start the daemon first: a browser run must end in time to give its run_id.
+                    await self._client.status()
+                request = replace(request, **{name: min(asked, round(left(), 1))})
+        return request

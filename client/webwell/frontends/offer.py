@@ -1,9 +1,11 @@
 """What the owner lets a model do: which tools, how much text and how long. No I/O."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from msgspec import inspect
@@ -13,7 +15,8 @@ from webwell import arguments
 from webwell.calls import TOOLS
 from webwell.errors import WebwellError
 from webwell.messages.base import Request
-from webwell.messages.pages import PAGE_CHARS, FetchUrl
+from webwell.messages.cache import CacheStats
+from webwell.messages.pages import PAGE_CHARS, FetchUrl, Links
 from webwell.printable import one_line
 
 SMALL = ("web_search", "research_url", "browse_url")
@@ -21,7 +24,11 @@ MOST_CHARS = 60_000
 MOST_FETCH_CHARS = 50_000
 # Hosts give up on a call after 60 seconds, whatever its progress.
 MOST_SECONDS = 50.0
+# The parameters that say how long a call goes on.
+SPANS = ("timeout", "wait")
 
+# The results that no max_chars bounds.
+_LISTS: dict[type, str] = {Links: "links", CacheStats: "urls"}
 _TOOL_NAME = re.compile(rf"\b(?:{'|'.join(TOOLS)})\b")
 
 
@@ -67,10 +74,13 @@ class Offer:
                 f"{tool}: unknown parameter {one_line(unknown[0], 60)!r}.",
                 f"Its parameters are: {', '.join(offered)}.",
             )
-        # Lowered before it is checked, so that 30000, meant as milliseconds, is no error.
-        with suppress(KeyError, TypeError, ValueError, OverflowError):
-            if float(given["timeout"]) > self.seconds:
-                given["timeout"] = self.seconds
+        # Lowered before they are checked, so that 30000, meant as milliseconds, is no error.
+        for name in given.keys() & SPANS:
+            declared = getattr(arguments.plain_type(offered[name].type), "le", None)
+            most = min(declared or self.seconds, self.seconds)
+            with suppress(TypeError, ValueError, OverflowError):
+                if float(given[name]) > most:
+                    given[name] = most
         return self._within_budget(arguments.parse(TOOLS[tool], given))
 
     def advice(self, hint: str, request: Request[Any] | None = None) -> str:
@@ -82,6 +92,22 @@ class Offer:
             if getattr(request, "max_chars", None) == most:
                 hint += f" max_chars is at its limit here, {most}: raising it does nothing."
         return hint
+
+    def fitted(self, request: Request[Any], result: Any) -> Any:
+        """A result with its hint made fit for this offer, and its lists within the budget."""
+        notes = [getattr(result, "hint", None)]
+        if name := _LISTS.get(type(result)):
+            listed, most = getattr(result, name), self.most_chars(request.name)
+            sizes = (len(i if isinstance(i, str) else f"{i.url} {i.text}") + 1 for i in listed)
+            if (fit := bisect_right(list(accumulate(sizes)), most)) < len(listed):
+                result = replace(result, **{name: listed[:fit]})
+                notes.append(
+                    f"Only the first {fit:,} fit in one answer here, so asking for more does "
+                    "nothing: narrow the call."
+                )
+        if not any(notes):
+            return result
+        return replace(result, hint=self.advice(" ".join(filter(None, notes)), request))
 
     def _within_budget(self, request: Request[Any]) -> Request[Any]:
         if not hasattr(request, "max_chars"):

@@ -1,0 +1,1 @@
+"""`webwell http`: the tools over HTTP, for frontends that cannot start a process."""
