@@ -1,0 +1,1 @@
+"""What `webwell setup` writes into other programs' files."""
