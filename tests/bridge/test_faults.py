@@ -53,8 +53,9 @@ def test_an_oversized_result_keeps_the_run_id_and_is_not_asked_for_again(client,
     browser.plan("t", done("x" * (17 << 20)))
     run = client.browser_task("t")
     assert run.run_id in browser.runs and "over 16 MB" in run.hint
+    assert "browser_status" not in run.hint
     assert len(browser.sent("cloud_status")) == 1
-    with fails("too_large"):
+    with fails("too_large", "will not help"):
         client.browser_status(run.run_id)
     assert client.browser_task("small").text == "Done: small"
 

@@ -20,6 +20,7 @@ from webwelld.bridge.link import Lost
 from webwelld.bridge.snapshots import Snapshot
 from webwelld.call import Call
 
+TOO_MUCH = "Asking again will not help. Ask the user to read the result in the browser."
 _FIRST_PAUSE = 0.05
 _LONGEST_PAUSE = 1.0
 # How long a run is waited for while no browser tells of it.
@@ -77,6 +78,7 @@ class Follower:
             raise self.refusal(outcome)
         if isinstance(outcome, Lost):
             hint = "Try once more, or ask the user to look at the run in the browser."
+            hint = TOO_MUCH if outcome is Lost.OVERSIZED else hint
             raise WebwellError(_LOST_CODES[outcome], outcome.value, hint)
         return outcome
 

@@ -4,7 +4,8 @@ from webwell.messages.browser import LONGEST_WAIT, OVERTIME, Run
 from webwelld.actors.pool import Pool
 from webwelld.bridge import prompts
 from webwelld.bridge.fitting import fitted
-from webwelld.bridge.following import Sighting
+from webwelld.bridge.following import TOO_MUCH, Sighting
+from webwelld.bridge.link import Lost
 from webwelld.call import Call
 
 NOT_UNDONE = "Actions that the run had finished are not undone."
@@ -38,6 +39,8 @@ def _next_step(seen: Sighting) -> str | None:
             "It never began, or the browser was restarted. The task was not sent again: before "
             "you repeat it, check the list from browser_status, and what it may have done."
         )
+    if seen.trouble == Lost.OVERSIZED.value:
+        return TOO_MUCH
     if run.prompt:
         return _about_prompt(run.prompt)
     match run.status:
