@@ -75,7 +75,7 @@ _PIECES += [
     "e\u0301",
     "ﬁ",
 ]
-_PIECES += ["-\n", "[a](b)", "\n[Page 1]\n", "İ", "\U0001f600", "1. ", "\ud800", "\xa0"]
+_PIECES += ["-\n", "[a](b)", "\n[Page 1]\n", "İ", "\U0001f600", "1. ", "\ud800", "\xa0", " " * 210]
 scraps = st.lists(st.sampled_from(_PIECES), min_size=5, max_size=80).map("".join)
 budgets = st.one_of(st.integers(1, 60), st.integers(60, 2500))
 queries = st.sampled_from([None, "step3x2", "row4x1 cost", "首都", "word", "Title2", "?", "qqq"])

@@ -64,6 +64,10 @@ def test_every_small_budget_holds():
             assert 0 < len(fit(text, budget, **options).text) <= budget
 
 
+def test_a_sea_of_white_space_is_a_gap():
+    assert fit("First." + "\n" * 5000 + "Last.", 100).text == "First.\n\n[…]\n\nLast."
+
+
 def test_zero_means_everything():
     assert fit(article(1), 0, query="x").text == article(1)
 
@@ -188,8 +192,11 @@ def test_a_sentence_is_kept_whole(needle):
     assert needle in fit(text, 200, query="quasars").text
 
 
-def test_no_cut_turns_inline_code_into_a_fence():
-    text = "```one two. Three four five six. Seven eight``` is inline.\n\n" + prose(1, 3)
+@pytest.mark.parametrize(
+    "line", ["```one two. Three four five. Six``` is inline.", " " * 99 + "```"]
+)
+def test_no_cut_turns_text_into_a_fence(line):
+    text = f"{line}\n\n{prose(1, 3)}"
     for budget in range(1, 90):
         for compact in (True, False):
             assert not outline(fit(text, budget, compact=compact).text).fences

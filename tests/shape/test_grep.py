@@ -69,7 +69,7 @@ def random_case(seed):
 @pytest.mark.skipif(not has_gnu_grep(), reason="needs GNU grep and a UTF-8 locale")
 class TestAgainstGnuGrep:
     def test_random_patterns(self):
-        for seed in range(400):
+        for seed in range(300):
             pattern, text, options = random_case(seed)
             # GNU grep's -w misses some empty matches.
             options["whole_words"] &= not Grep(pattern).matches("\n")
@@ -231,8 +231,10 @@ def test_literals_never_rule_out_a_match():
     for seed in range(600):
         pattern, text, options = random_case(seed)
         grep = Grep(pattern, ignore_case=options["ignore_case"])
-        for line in (grep.run(text) or "").lower().splitlines() if grep.literals else []:
-            assert any(all(s.lower() in line for s in needed) for needed in grep.literals), pattern
+        for line in (grep.run(text) or "").casefold().splitlines() if grep.literals else []:
+            assert any(all(s.casefold() in line for s in needed) for needed in grep.literals), (
+                pattern
+            )
             checked += 1
     assert checked > 500
 

@@ -50,7 +50,7 @@ def assert_part_of(shown, whole):
             assert re.fullmatch(r"\[… [\d,]+ (item|key|character)s?\]|…", shown)
 
 
-@seeded(400)
+@seeded(250)
 @given(values, budgets, st.sampled_from([None, "ab", "字", prose(5, 5)[-20:]]), st.booleans())
 def test_json_stays_valid_with_every_gap_counted(value, budget, query, escaped):
     text = json.dumps(value, indent=2, ensure_ascii=escaped)

@@ -107,6 +107,9 @@ def _compile(source: str, never_nl: bool) -> Any:
         if "too large" in reason or "repetition" in reason:
             raise refuse("it is too large", "Use smaller repeat counts, or * or +.") from None
         raise refuse(one_line(reason, 100)) from None
+    finally:
+        # Or the module would keep 128 patterns alive, each with up to `_MEMORY` bytes.
+        re2.purge()
 
 
 def _trimmed(branch: list[Node]) -> list[Node]:

@@ -10,6 +10,8 @@ from webwelld.shape.units import Units
 # So many units that do not fit mean that the budget is spent.
 _MOST_MISSES = 40
 _SCRAP = 60
+# More white space than this between two units is left out like any other gap.
+_LONGEST_BLANK = 200
 # Headings, "As follows:" and a table's header may follow one another before there is content.
 _LONGEST_LEAD = 6
 
@@ -41,8 +43,9 @@ class Selection:
     def kept_chars(self) -> int:
         """How many characters of the source the text shows."""
         return sum(
-            self._ends[unit] - (self._ends[unit - 1] if unit - 1 in self else self._starts[unit])
-            for unit in self.kept
+            self._ends[unit]
+            - (self._ends[before] if self._touch(before, unit) else self._starts[unit])
+            for before, unit in pairwise(self._kept[:-1])
         )
 
     def add(self, unit: int, limit: int | None = None) -> bool:
@@ -114,6 +117,11 @@ class Selection:
             self._has.remove(unit)
         return False
 
+    def _touch(self, before: int, after: int) -> bool:
+        return (
+            0 <= before == after - 1 and self._starts[after] - self._ends[before] < _LONGEST_BLANK
+        )
+
     def _between(self, before: int, after: int) -> str:
         """What stands between two kept units: the source's own white space, or a marker."""
         text = self._text
@@ -122,21 +130,15 @@ class Selection:
             return GAP if after else ""
         end = 0 if first else self._ends[before]
         start = len(text) if last else self._starts[after]
-        if after == before + 1 and not last:
-            return (
-                ""
-                if first
-                else text[end:start]
-                if start - end < 200
-                else _squeezed(text[end:start])
-            )
+        # The marker shares a line with a partial line, which then cannot pass for a heading.
+        opens_line = start == 0 or text[start - 1] == "\n"
+        if not last and ((after == 0 and opens_line) or self._touch(before, after)):
+            return "" if first else text[end:start]
         block = None if first else self.units.block_at(end - 1)
         if last:
             closer = "\n" + block.missing_closer if block and block.missing_closer else ""
             if after == before + 1:
                 return closer
-        # The marker shares a line with a partial line, which then cannot pass for a heading.
-        opens_line = start == 0 or text[start - 1] == "\n"
         newline = "\n" if block and (start < block.end or block.missing_closer) else "\n\n"
         if first:
             return GAP + (newline if opens_line else " ")
@@ -147,8 +149,3 @@ class Selection:
         if opens_line:
             return (newline if ends_line else " ") + GAP + newline
         return (newline if line_end >= 0 else " ") + GAP + " "
-
-
-def _squeezed(space: str) -> str:
-    """A long stretch of white space says no more than a short one."""
-    return "\n" * min(2, space.count("\n")) or " "
