@@ -35,7 +35,7 @@ class Host:
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
         if greet:
-            self.greeting = self.ask("initialize", hello())["result"]
+            self.ask("initialize", hello())
             self.notify("notifications/initialized")
             self.tools = self.ask("tools/list")["result"]["tools"]
 

@@ -4,7 +4,8 @@ import sys
 import threading
 
 import pytest
-from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
+from mcp import Client, StdioServerParameters, stdio_client
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, KNOWN_PROTOCOL_VERSIONS
 
 from tests.frontends.servers import Host, hello
 from tests.harness.daemons import WEBWELL, until
@@ -13,6 +14,25 @@ from tests.harness.sites import FRESH, article
 from webwell.frontends import opening
 
 LONG = article(extra="".join(f"<p>Beaver {n} builds dam number {n} well.</p>" for n in range(3000)))
+
+ENVELOPE = {
+    "_meta": {
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    }
+}
+OPENINGS = {
+    "handshake": [
+        {"id": "a", "method": "initialize", "params": hello()},
+        {"method": "notifications/initialized"},
+        {"id": 0, "method": "tools/list"},
+    ],
+    # As Codex and Claude Code open.
+    "sessionless": [
+        {"id": "a", "method": "server/discover", "params": ENVELOPE},
+        {"id": 0, "method": "tools/list", "params": ENVELOPE},
+    ],
+}
 
 
 @pytest.fixture(scope="module")
@@ -106,31 +126,35 @@ def test_it_starts_the_daemon_and_outlives_it(make_daemon, site):
         assert daemon.client.status().pid != first
 
 
-def test_the_early_answers_are_the_sdks_own(host, daemon):
-    assert opening.VERSIONS == HANDSHAKE_PROTOCOL_VERSIONS
-    with Host(daemon, greet=False) as late:
-        # Any other first message leaves everything to the SDK.
-        late.ask("ping")
-        assert late.ask("initialize", hello())["result"] == host.greeting
-        late.notify("notifications/initialized")
-        assert late.ask("tools/list")["result"]["tools"] == host.tools
-
-
-def test_the_opening_needs_neither_the_sdk_nor_trio(daemon):
-    messages = [
-        {"id": "a", "method": "initialize", "params": hello()},
-        {"method": "notifications/initialized"},
-        {"id": 0, "method": "tools/list"},
-    ]
+@pytest.mark.parametrize("messages", OPENINGS.values(), ids=OPENINGS)
+def test_the_opening_is_answered_before_the_sdk_loads_and_as_the_sdk_would(daemon, messages):
+    lines = "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\r\n" for message in messages)
     without = "import sys; sys.modules.update(mcp=None, trio=None); import webwell.__main__"
-    ran = subprocess.run(
+    early = subprocess.run(
         [sys.executable, "-c", without, "mcp"],
-        input="".join(json.dumps({"jsonrpc": "2.0", **m}) + "\r\n" for m in messages),
+        input=lines,
         env=daemon.env,
         capture_output=True,
         text=True,
     )
-    assert [json.loads(line)["id"] for line in ran.stdout.splitlines()] == ["a", 0]
+    with Host(daemon, greet=False) as late:
+        # A first line that is no greeting leaves everything to the SDK.
+        late.write(b"\n" + lines.encode())
+        expected = [late.answer("a"), late.answer(0)]
+    assert [json.loads(line) for line in early.stdout.splitlines()] == expected
+
+
+def test_the_early_answers_know_the_sdks_versions():
+    assert (*opening.VERSIONS, opening.SESSIONLESS) == KNOWN_PROTOCOL_VERSIONS
+
+
+async def test_a_sessionless_host_goes_on_from_the_early_answers(daemon, site):
+    server = StdioServerParameters(command=WEBWELL, args=["mcp"], env=daemon.env)
+    async with Client(stdio_client(server, errlog=sys.__stderr__)) as client:
+        assert len((await client.list_tools()).tools) == 13
+        result = await client.call_tool("research_url", {"url": site.page("/a")})
+        assert client.protocol_version == opening.SESSIONLESS
+    assert "hold hands" in result.content[0].text
 
 
 def test_files_serve_as_well_as_pipes(daemon, tmp_path):

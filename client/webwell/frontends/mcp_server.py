@@ -12,7 +12,7 @@ from webwell.errors import WebwellError
 from webwell.frontends import answers
 from webwell.frontends.catalogue import catalogue
 from webwell.frontends.desk import Desk
-from webwell.frontends.opening import NAME
+from webwell.frontends.opening import INSTRUCTIONS, NAME
 from webwell.printable import one_line
 from webwell.version import __version__
 from webwell.wire import Progress
@@ -37,7 +37,13 @@ def build(desk: Desk) -> Server[Any]:
         content = types.TextContent(type="text", text=text)
         return types.CallToolResult(content=[content], is_error=failed)
 
-    return Server(NAME, version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
+    return Server(
+        NAME,
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
 
 
 def _reporter(ctx: Context) -> OnProgress:
