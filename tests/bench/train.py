@@ -62,7 +62,7 @@ class Example:
 def example_of(sample):
     source = sample.source()
     root = parse(html_to_unicode(source.content_type, source.body)[1])
-    layout = layout_of(root)
+    layout, _ = layout_of(root)
     if not any(block.text for block in layout.blocks):
         return None
     page = Page(layout, declared_by(root), source.url)
@@ -76,10 +76,11 @@ def example_of(sample):
 
 def _word_rows(page, rows):
     tree = page.outline
-    nodes, buckets, scale = word_entries(page)
-    own = sparse.csr_matrix((scale, (nodes, buckets)), shape=(len(tree.start), BUCKETS))
+    styles, buckets, scale = word_entries(page)
+    shape = (len(tree.words), BUCKETS)
+    own = sparse.csr_matrix((np.ones(len(styles)), (styles, buckets)), shape=shape)[tree.style]
     inside = (tree.start <= rows[:, None]) & (rows[:, None] < tree.end)
-    return sparse.csr_matrix(inside) @ own
+    return sparse.csr_matrix(inside * scale) @ own
 
 
 def fit_words(examples):

@@ -11,7 +11,7 @@ Element = etree._Element
 STRONG, EMPHASIS, STRIKE, CODE, SUPER, SUB, MATH, IMAGE, BREAK = (1 << n for n in range(9))
 
 
-class Target(Struct, eq=False):
+class Target(Struct, eq=False, gc=False):
     """One link element. `label` names it when it has no text."""
 
     href: str
@@ -27,7 +27,7 @@ class Run(Struct, gc=False):
     src: str = ""
 
 
-class Frame(Struct, eq=False):
+class Frame(Struct, eq=False, gc=False):
     """A quote or a list item around some blocks. An item that only lays out a card is `plain`."""
 
     kind: Literal["quote", "item", "plain"]
@@ -44,7 +44,7 @@ class Grid(Struct):
     rows: list[list[list[Run]]]
 
 
-class Block(Struct, eq=False):
+class Block(Struct, eq=False, gc=False):
     """A paragraph or its like. `text` is plain, and empty for an image or a rule."""
 
     kind: Literal["paragraph", "heading", "code", "table", "formula", "image", "rule"]
@@ -63,6 +63,7 @@ class Layout(Struct):
     """The visible page. Elements are numbered in document order, and 0 stands above them all."""
 
     blocks: list[Block] = field(default_factory=list)
+    elements: list[Element | None] = field(default_factory=lambda: [None])
     tags: list[str] = field(default_factory=lambda: [""])
     parents: list[int] = field(default_factory=lambda: [0])
     # Each element's class, role and itemprop, and its id.
@@ -73,6 +74,8 @@ class Layout(Struct):
     controls: list[tuple[int, Element]] = field(default_factory=list)
     # The outermost elements that were left out as hidden.
     hidden: list[Element] = field(default_factory=list)
+    # Menus were left out too.
+    partial: bool = False
 
 
 def plain_text(runs: list[Run]) -> str:

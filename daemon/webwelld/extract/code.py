@@ -24,18 +24,17 @@ _SKIPPED = {"button", "script", "style", "svg", "template", "select", "textarea"
 _LINE_TAGS = {"div", "p", "li", "tr", "pre"}
 
 
-def is_listing(element: Element, tag: str, classes: str) -> bool:
-    """True for code that is not in a `<pre>` of its own: an editor, or a table with a gutter."""
-    if tag == "table":
+def is_listing(element: Element) -> bool:
+    """True for a table with a gutter, and for a `<code>` that stands alone and has lines."""
+    if element.tag == "table":
         cell = _first_cell(element)
         return cell is not None and _is_gutter_cell(cell)
-    if tag == "code":
-        parent = element.getparent()
-        alone = parent is not None and not (parent.text or "").strip()
-        if not alone or (element.tail or "").strip() or element.getprevious() is not None:
-            return False
-        return element.find("br") is not None or "\n" in (element.text or "").strip()
-    return "cm-content" in classes or "CodeMirror-code" in classes
+    parent = element.getparent()
+    if parent is None or (parent.text or "").strip() or (element.tail or "").strip():
+        return False
+    if element.getprevious() is not None or element.getnext() is not None:
+        return False
+    return element.find("br") is not None or "\n" in (element.text or "").strip()
 
 
 def code_text(element: Element, visibility: Visibility) -> str:

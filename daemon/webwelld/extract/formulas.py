@@ -5,10 +5,6 @@ from itertools import islice
 
 from webwelld.extract.blocks import Element, text_of
 
-# Classes of an element that shows one formula, often several times over.
-WRAPPER = re.compile(
-    r"(?:^|\s)(?:katex(?:-display)?|mwe-math-element|MathJax(?:_\w+)?|latex|tex)(?:\s|$)"
-)
 _STYLED = re.compile(r"\{\\(?:display|text)style\s(.*)\}", re.DOTALL)
 _FORMS = {
     "mfrac": r"\frac{%s}{%s}",

@@ -37,6 +37,8 @@ def inline(runs: list[Run], base: str | None, *, without: int = 0, lines: bool =
 
     `without` holds the marks to ignore. Line breaks are kept only with `lines`.
     """
+    if not any(run.marks & ~without or (run.link and base is not None) for run in runs):
+        return escape(_clean(b.plain_text(runs)).strip())
     parts: list[str] = []
     for link, group in groupby(runs, key=lambda run: None if base is None else run.link):
         text = _marked(_merged(list(group), without), base, 0)
@@ -55,6 +57,8 @@ def inline(runs: list[Run], base: str | None, *, without: int = 0, lines: bool =
 
 def guard_lines(text: str) -> str:
     """Keep a paragraph's lines from being read as headings, quotes, fences or rules."""
+    if text[:1].isalpha() and "\n" not in text:
+        return text
     return _LINE_START.sub(lambda match: match[0] + "\\", text)
 
 
@@ -76,6 +80,12 @@ def _escape_prose(text: str) -> str:
     return text
 
 
+def _clean(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+    return printable(_UNSEEN.sub("", text))
+
+
 def _merged(runs: list[Run], without: int) -> list[Run]:
     """Clean the runs, and join neighbours with the same marks."""
     merged = []
@@ -86,7 +96,7 @@ def _merged(runs: list[Run], without: int) -> list[Run]:
             continue
         same = list(group)
         text = "".join([run.text for run in same])
-        text = _UNSEEN.sub("", printable(text.replace("\n", " ").replace("\r", " ")))
+        text = _clean(text.replace("\n", " ").replace("\r", " "))
         if text:
             merged.append(Run(text, marks, same[0].link))
     return merged

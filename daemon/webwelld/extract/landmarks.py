@@ -5,40 +5,59 @@ import re
 from webwelld.extract.blocks import Block, Layout
 
 _TAGS = frozenset({"nav", "footer", "aside", "header", "button", "label"})
-_NAMES = re.compile(
-    r"(?:^|\s)(?:navigation|banner|contentinfo|complementary|(?:alert)?dialog"
-    r"|(?:(?:site|page|main|top)-?)?(?:nav|navbar|menu|footer|sidebar)"
-    r"|ads?|advert\w*|share|social|related|newsletter|breadcrumbs?|cookies?(?:-\w+)?|consent)(?:\s|$)"
+_NAMES = frozenset(
+    """navigation banner contentinfo complementary dialog alertdialog nav navbar menu footer
+    sidebar ad ads advert advertisement share social related newsletter breadcrumb breadcrumbs
+    cookie cookies consent""".split()  # noqa: SIM905
 )
+_AFFIXES = re.compile(r"^(?:site|page|main|top)[-_]?|[-_](?:banner|notice|bar|consent)$")
+_OUTSIDE, _CONTENT, _FURNITURE = range(3)
+
+
+class Landmarks:
+    """Judges blocks as they are asked about, since most pages need only a few judged."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._places = {0: _OUTSIDE}
+        self._sizes = sizes = [0] * len(layout.tags)
+        for block in layout.blocks:
+            sizes[block.node] += len(block.text)
+        parents = layout.parents
+        for node in range(len(sizes) - 1, 0, -1):
+            sizes[parents[node]] += sizes[node]
+
+    def is_furniture(self, block: Block) -> bool:
+        """A `<header>` inside the content is content, and so is a note in an `<aside>`."""
+        node, path = block.node, []
+        while node not in self._places:
+            path.append(node)
+            node = self._layout.parents[node]
+        place = self._places[node]
+        for node in reversed(path):
+            place = self._places[node] = self._place(node, place)
+        return place == _FURNITURE and not any(
+            frame.kind == "quote" and frame.label for frame in block.frames
+        )
+
+    def _place(self, node: int, outer: int) -> int:
+        layout = self._layout
+        tag = layout.tags[node]
+        if tag == "main" or (tag == "article" and outer != _FURNITURE):
+            return _CONTENT
+        # What holds the bulk of a page is an unclosed tag, or a layout named for its sidebar.
+        bulk = self._sizes[node] > max(1500, 0.8 * self._sizes[0])
+        if outer == _FURNITURE or bulk or tag in ("html", "body"):
+            return outer
+        if tag in _TAGS:
+            return outer if tag == "header" and outer == _CONTENT else _FURNITURE
+        # Inside the content an id is usually made from a heading, such as "Cookies".
+        names = layout.classes[node].split()[:4]
+        if outer != _CONTENT and tag in ("div", "ul", "td") and layout.ids[node]:
+            names.append(layout.ids[node])
+        return _FURNITURE if any(_AFFIXES.sub("", name) in _NAMES for name in names) else outer
 
 
 def outside_landmarks(layout: Layout) -> list[Block]:
-    """The blocks that are in none of them. A `<header>` or a note inside the content is content."""
-    furniture = [False] * len(layout.tags)
-    content = [False] * len(layout.tags)
-    size = [0] * len(layout.tags)
-    for block in layout.blocks:
-        size[block.node] += len(block.text)
-    for node in range(len(size) - 1, 0, -1):
-        size[layout.parents[node]] += size[node]
-    for node in range(1, len(layout.tags)):
-        tag, parent = layout.tags[node], layout.parents[node]
-        content[node] = tag in ("main", "article") or content[parent]
-        if tag == "main" or not size[node]:
-            furniture[node] = furniture[parent] and tag != "main"
-        elif furniture[parent]:
-            furniture[node] = True
-        elif size[node] > max(1500, 0.8 * size[0]):
-            # An unclosed tag, or a name such as "sidebar" for the layout that has one.
-            continue
-        elif tag in _TAGS:
-            furniture[node] = not (content[node] and tag == "header")
-        elif tag not in ("html", "body") and (layout.classes[node] or layout.ids[node]):
-            furniture[node] = (
-                _NAMES.search(f"{layout.classes[node]} {layout.ids[node]}") is not None
-            )
-    return [block for block in layout.blocks if not furniture[block.node] or _is_note(block)]
-
-
-def _is_note(block: Block) -> bool:
-    return any(frame.kind == "quote" and frame.label for frame in block.frames)
+    landmarks = Landmarks(layout)
+    return [block for block in layout.blocks if not landmarks.is_furniture(block)]

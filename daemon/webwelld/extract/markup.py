@@ -1,6 +1,7 @@
 """What tags and common attributes mean to a reader."""
 
 import re
+from functools import lru_cache
 
 from webwelld.extract import blocks as b
 from webwelld.extract.blocks import Element, Run, Target
@@ -10,14 +11,13 @@ BLOCK_TAGS = frozenset(
     """address article aside blockquote body caption center dd details dialog dir div dl dt
     fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li
     main menu nav noscript ol p pre search section summary table tbody td tfoot th thead tr
-    ul""".split()  # noqa: SIM905
+    ul xmp""".split()  # noqa: SIM905
 )
 # `head` is not here, because lxml leaves misplaced content inside it.
 UNSEEN = frozenset(
     """applet area audio base canvas datalist dialog iframe link meta noembed noframes object
     option rp rt script style svg template title video""".split()  # noqa: SIM905
 )
-CONTROLS = frozenset({"form", "input", "select", "textarea", "button", "label"})
 MARKS = {
     **dict.fromkeys(("b", "strong"), b.STRONG),
     **dict.fromkeys(("i", "em"), b.EMPHASIS),
@@ -28,33 +28,51 @@ MARKS = {
 }
 
 _KINDS = "note|tip|important|warning|caution|danger"
-_NOTE_BOX = re.compile(
-    rf"(?:^|\s)(?:(?:theme-|markdown-)?(?:admonition|callout|alert|notecard)(?:block)?"
-    rf"(?:-+(?:{_KINDS}|info))?|{_KINDS})(?:\s|$)"
-)
+_MEANINGS = {
+    name: meaning
+    for meaning, names in {
+        # Text for screen readers, which a style sheet keeps off the screen.
+        "spoken": "sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only",
+        # An element that shows one formula, often several times over.
+        "formula": "katex katex-display mwe-math-element latex tex MathJax MathJax_Preview "
+        "MathJax_Display MathJax_SVG MathJax_SVG_Display MathJax_CHTML",
+        "editor": "cm-content CodeMirror-code",
+        "box": "admonition admonitionblock theme-admonition markdown-alert callout alert notecard "
+        + _KINDS.replace("|", " "),
+    }.items()
+    for name in names.split()
+}
 _NOTE_KIND = re.compile(rf"(?<![a-z])(?:{_KINDS})(?![a-z])")
 _FILE_NAME = re.compile(r"\S+\.(?:png|jpe?g|gif|webp|svg|avif)", re.IGNORECASE)
 _MAX_ALT = 400
 
 
-def note_kind(classes: str) -> str:
-    """ "WARNING" and the like for the classes of a box that sets a remark apart, else ""."""
-    if not _NOTE_BOX.search(classes):
+@lru_cache(maxsize=4096)
+def class_meaning(classes: str) -> str:
+    """One of "spoken", "formula" and "editor"; the kind of a note, such as "WARNING"; or ""."""
+    names = classes.split()
+    if _MEANINGS.keys().isdisjoint(names):
         return ""
-    kind = _NOTE_KIND.search(classes)
-    if kind:
+    meaning = next(_MEANINGS[name] for name in names if name in _MEANINGS)
+    if meaning != "box":
+        return meaning
+    if kind := _NOTE_KIND.search(classes):
         return kind[0].upper()
     return "NOTE" if "admonition" in classes or "info" in classes else ""
 
 
-def style_marks(style: str) -> int:
-    """The one inline style that changes the sense: a line through the text."""
-    return b.STRIKE if "line-through" in style else 0
+def is_shown_anyway(element: Element, tag: str) -> bool:
+    """The exceptions among the `UNSEEN` tags."""
+    if tag == "script":
+        return element.get("type", "").startswith("math/tex")
+    if tag == "template":
+        return element.get("shadowrootmode") is not None
+    return tag == "dialog" and element.get("open") is not None
 
 
-def is_permalink(link: Element, href: str) -> bool:
+def is_permalink(link: Element) -> bool:
     """True for the ¶ or # beside a heading."""
-    if "#" not in href or len(link) > 1:
+    if len(link) > 1:
         return False
     text = link.text or ""
     if len(link):

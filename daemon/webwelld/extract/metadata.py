@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from webwell.printable import one_line
 from webwelld.extract.blocks import Element, Layout, text_of
@@ -37,6 +37,10 @@ class Declared(Struct):
     title: str
     meta: dict[str, list[str]]
     objects: list[dict[str, Any]]
+    base: str = ""
+    canonical: str = ""
+    refreshes: list[str] = field(default_factory=list)
+    times: list[Element] = field(default_factory=list)
 
     def first(self, *names: str) -> str:
         return next((self.meta[name][0] for name in names if name in self.meta), "")
@@ -47,9 +51,21 @@ class Declared(Struct):
 
 def declared_by(root: Element) -> Declared:
     found = Declared("", {}, [])
-    for element in root.iter("title", "meta", "script"):
-        if element.tag == "meta":
+    for element in root.iter("title", "meta", "script", "base", "link", "time"):
+        if element.tag == "link":
+            if not found.canonical and element.get("rel") == "canonical":
+                found.canonical = element.get("href", "")
+        elif element.tag == "base":
+            found.base = found.base or element.get("href", "")
+        elif element.tag == "time":
+            found.times.append(element)
+        elif element.tag == "meta":
             content = element.get("content", "").strip()
+            if element.get("http-equiv", "").lower() == "refresh":
+                # One inside <noscript> leads to a complaint about scripts, not to the content.
+                if next(element.iterancestors("noscript"), None) is None:
+                    found.refreshes.append(content)
+                continue
             for key in ("name", "property", "itemprop"):
                 if content and (name := element.get(key)):
                     found.meta.setdefault(name.lower(), []).append(content)
@@ -103,12 +119,12 @@ def author_of(declared: Declared, layout: Layout) -> str | None:
     return None
 
 
-def published_of(declared: Declared, root: Element, layout: Layout, url: str) -> str | None:
+def published_of(declared: Declared, layout: Layout, url: str) -> str | None:
     def candidates() -> Iterator[str]:
         for item in sorted(declared.objects, key=_is_work, reverse=True):
             yield str(item.get("datePublished", ""))
         yield from (declared.first(name) for name in _DATE_NAMES)
-        times = list(islice(root.iter("time"), 50))
+        times = declared.times[:50]
         for time in times:
             if "publish" in (time.get("itemprop", "") + time.get("class", "")).lower():
                 yield time.get("datetime") or text_of(time)
@@ -119,12 +135,10 @@ def published_of(declared: Declared, root: Element, layout: Layout, url: str) ->
     return next(filter(None, map(iso_date, candidates())), None)
 
 
-def refresh_of(root: Element, base: str, url: str) -> str | None:
-    """Where a meta refresh leads. One inside `<noscript>` is a complaint, not a move."""
-    for meta in root.iter("meta"):
-        if meta.get("http-equiv", "").lower() != "refresh":
-            continue
-        found = _REFRESH.fullmatch(meta.get("content", "")[:3000])
+def refresh_of(declared: Declared, base: str, url: str) -> str | None:
+    """Where a meta refresh leads, if that is soon and to another page."""
+    for content in declared.refreshes:
+        found = _REFRESH.fullmatch(content[:3000])
         if not found or int(found[1] or 0) > _MAX_REFRESH_SECONDS:
             continue
         target = absolute(found[2].strip().strip("'\""), base)

@@ -16,11 +16,11 @@ from webwelld.extract.shells import (
     is_placeholder,
     is_shell,
     layout_of,
-    own_blocks,
     shown_size,
 )
 from webwelld.extract.urls import base_of
 from webwelld.extract.views import views_of
+from webwelld.extract.walk import walk
 from webwelld.extract.walls import wall_of
 
 
@@ -29,18 +29,17 @@ def read_page(
 ) -> Document:
     """`model` replaces the shipped one, so that a benchmark can score sites it never saw."""
     root = parse(html)
-    base = base_of(root, url)
     declared = declared_by(root)
-    layout = layout_of(root)
-    shown = own_blocks(layout)
+    base = base_of(url, declared.canonical, declared.base)
+    layout, shown = layout_of(root)
     document = Document(
         kind="html",
         text="",
         title=title_of(declared, layout),
         author=author_of(declared, layout),
-        published=published_of(declared, root, layout, url),
+        published=published_of(declared, layout, url),
         wall=wall_of(root, layout, shown, declared.title),
-        refresh_url=refresh_of(root, base, url),
+        refresh_url=refresh_of(declared, base, url),
     )
     main: list[Block] = []
     if not document.wall and is_shell(root, layout, shown):
@@ -53,7 +52,7 @@ def read_page(
         main = main_blocks(layout, declared, base, model or shipped_model(), opinion)
     document.text = render(main)[0]
     if views:
-        document.views = views_of(main, layout, base, url)
+        document.views = views_of(main, walk(root) if layout.partial else layout, base, url)
     return document
 
 

@@ -5,49 +5,64 @@ import re
 from lxml import etree
 
 from webwelld.extract.blocks import Block, Element, Layout
-from webwelld.extract.landmarks import outside_landmarks
+from webwelld.extract.landmarks import Landmarks
 from webwelld.extract.walk import walk
 
 # A page that shows less than this of its own may be a placeholder for its content.
 PLACEHOLDER_CHARS = 200
-_TEXT = etree.XPath(".//text()[not(parent::script or parent::style)]", smart_strings=False)
+# One that shows more than this is no placeholder and no wall.
+PLENTY_CHARS = 1200
+_TEXT = etree.XPath("descendant::text()[not(parent::script or parent::style)]", smart_strings=False)
 _MOUNT = re.compile(r"(?:__|react-|svelte-|q-)?(?:root|app|next|nuxt|gatsby|svelte|main|mount)\w*")
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
 _WAITING = re.compile(r"javascript|\bjs\b|loading|please wait|^\W*\w+(?: \w+)?(?:…|\.\.\.)$", re.I)
 
 
-def layout_of(root: Element) -> Layout:
-    """The visible page; or, where that is only a placeholder, the content that waits hidden."""
-    layout = walk(root)
+def layout_of(root: Element) -> tuple[Layout, list[Block]]:
+    """The visible page; or, where that is only a placeholder, the content that waits hidden.
+
+    The page's own blocks come with it. A page with plenty of text comes without its menus.
+    """
+    layout = walk(root, menus=False)
     shown = own_blocks(layout)
+    if layout.partial and shown_size(shown) <= PLENTY_CHARS:
+        # On a page with so little else, a list of links may be the content.
+        layout = walk(root)
+        shown = own_blocks(layout)
     size = shown_size(shown)
     if size >= PLACEHOLDER_CHARS:
-        return layout
+        return layout, shown
     # A short page that is complete in itself gives no reason to trust its hidden text.
     waits = size < 30 or any(map(is_placeholder, shown))
     least = max(60, 2 * size) if waits else 1500
     waiting = {element for element in layout.hidden if _holds_content(element, least)}
     if not waiting:
-        return layout
+        return layout, shown
     layout = walk(root, waiting)
     stale = {block.text for block in shown if is_placeholder(block)}
     layout.blocks = [block for block in layout.blocks if block.text not in stale]
-    return layout
+    return layout, own_blocks(layout)
 
 
 def own_blocks(layout: Layout) -> list[Block]:
-    """The blocks that are the page's own, rather than the site's furniture."""
-    return [block for block in outside_landmarks(layout) if block.text]
+    """The blocks that are the page's own and not the site's, until they prove it has content."""
+    landmarks = Landmarks(layout)
+    own, size = [], 0
+    for block in layout.blocks:
+        if block.text and not landmarks.is_furniture(block):
+            own.append(block)
+            size += shown_size([block])
+            if size > PLENTY_CHARS:
+                break
+    return own
 
 
-def shown_size(blocks: list[Block], enough: int = 2000) -> int:
-    """The length of the text outside links, counted no further than `enough`."""
+def shown_size(blocks: list[Block]) -> int:
+    """The size of the text outside links. It is in UTF-8, which evens out dense scripts."""
     size = 0
     for block in blocks:
         unlinked = [run.text for run in block.runs if not run.link] if block.runs else [block.text]
         size += sum(len(text.strip().encode("utf-8", "replace")) for text in unlinked)
-        if size >= enough:
-            break
     return size
 
 

@@ -15,7 +15,8 @@ class Cell(Struct):
 
     element: Element
     start: int
-    end: int = 0
+    # Stays -1 for a cell that another one opened inside.
+    end: int = -1
 
 
 class OpenTable(Struct):
@@ -32,7 +33,7 @@ def grid_of(table: OpenTable, blocks: list[Block]) -> Grid | None:
     if table.presentation or table.nested:
         return None
     rows = [row for row in table.rows if row]
-    if not _holds_data(rows, blocks):
+    if any(cell.end < 0 for row in rows for cell in row) or not _holds_data(rows, blocks):
         return None
     spread = _spread(rows, blocks)
     filled = {column for line in spread for column, runs in enumerate(line) if runs}
@@ -67,13 +68,22 @@ def _holds_data(rows: list[list[Cell]], blocks: list[Block]) -> bool:
             total += size
             if any(block.kind == "code" and "\n" in block.text for block in inside):
                 return False
-            titled = len(inside) > 2 and any(block.kind == "heading" for block in inside)
-            if titled or size > (2500 if headed else 900) or len(inside) > (30 if headed else 8):
+            if _is_heavy(inside, size, headed, len(rows)):
                 heavy += 1
                 in_heavy += size
     if len(rows) == 1:
-        return not heavy and cells > 1 and total < 300
+        return headed and not heavy and cells > 1
     return cells > 0 and not (in_heavy * 2 > total or heavy * 4 > cells)
+
+
+def _is_heavy(inside: list[Block], size: int, headed: bool, rows: int) -> bool:
+    """True for a cell that holds a part of a page rather than a value."""
+    titled = any(block.kind == "heading" for block in inside)
+    if headed:
+        return size > 2500 or len(inside) > (2 if titled else 30)
+    if rows <= 3 and len(inside) > 1 and size > 300:
+        return True
+    return size > 900 or len(inside) > (1 if titled else 8)
 
 
 def _span(cell: Cell, name: str) -> int:

@@ -5,7 +5,6 @@ import re
 import ada_url
 
 from webwell.printable import printable
-from webwelld.extract.blocks import Element
 
 # A longer address is a payload rather than a link.
 MAX_URL = 2048
@@ -31,14 +30,9 @@ def is_web(url: str) -> bool:
     return url.startswith(("http://", "https://"))
 
 
-def base_of(root: Element, url: str) -> str:
+def base_of(url: str, canonical: str, declared: str) -> str:
     """What a page's relative links are relative to. A saved file may name its own address."""
-    if not url:
-        named = (
-            link.get("href", "") for link in root.iter("link") if link.get("rel") == "canonical"
-        )
-        url = absolute(next(named, ""), "")
-        url = url if is_web(url) else ""
-    declared = next((base.get("href", "") for base in root.iter("base") if base.get("href")), "")
+    if not url and is_web(named := absolute(canonical, "")):
+        url = named
     resolved = absolute(declared, url)
     return resolved if is_web(resolved) else url

@@ -3,8 +3,15 @@
 import re
 from itertools import islice
 
-from webwelld.extract.blocks import Element
+from lxml import etree
 
+from webwelld.extract.blocks import Element
+from webwelld.extract.markup import class_meaning
+
+# An element with none of these is plain: nothing but its tag and class says how it is shown.
+TELLING_ATTRIBUTES = frozenset({"hidden", "style", "aria-hidden", "role", "itemprop"})
+# lxml does not know that these are empty, and puts what follows them inside.
+_VOID = ("embed", "source", "track", "wbr")
 _GONE = re.compile(
     r"(?:^|;)(?:display:none|(?:content-)?visibility:(?:hidden|collapse)"
     r"|(?:left|right|top|text-indent|margin-left|margin-top):-(?:\d{4}|999|\d{3,}r?em)"
@@ -25,12 +32,18 @@ _PANEL = re.compile(
     r"|spoiler|disclosure|read-?more|show-?more|carousel|swiper|slick|slide(?!-?(?:out|in))",
     re.IGNORECASE,
 )
-_SPOKEN_ONLY = re.compile(
-    r"(?:^|\s)(?:sr-only|(?:u-)?visually-?hidden|screen-reader-(?:text|only)|a-offscreen)(?:\s|$)"
-)
 # With this many elements, something is a part of the page rather than a planted line.
 _SECTION = 12
-_OPENERS = ("aria-controls", "data-target", "data-bs-target")
+# Kept apart because libxml2 takes quadratic time over a union.
+_OPENERS = [
+    etree.XPath(f"descendant::{path}", smart_strings=False)
+    for path in (
+        "*/@aria-controls",
+        "button/@data-target",
+        "button/@data-bs-target",
+        "a/@href[starts-with(., '#')]",
+    )
+]
 
 
 class Visibility:
@@ -42,6 +55,8 @@ class Visibility:
 
     def hides(self, element: Element, attributes: dict[str, str]) -> bool:
         """True when the element is hidden, and is no panel that a click would open."""
+        if element.tag in _VOID:
+            return False
         if "hidden" in attributes and attributes["hidden"] != "until-found":
             return not self._is_panel(element)
         if "style" in attributes:
@@ -50,7 +65,10 @@ class Visibility:
                 return not self._is_panel(element)
         if attributes.get("aria-hidden") == "true":
             return _is_decoration(element) and not self._is_panel(element)
-        return "class" in attributes and _SPOKEN_ONLY.search(attributes["class"]) is not None
+        # In a table, such text spells out a tick or a cross.
+        return _is_spoken(element) and not any(
+            outer.tag in ("td", "th") for outer in islice(element.iterancestors(), 3)
+        )
 
     def _is_panel(self, element: Element) -> bool:
         role = element.get("role")
@@ -71,12 +89,13 @@ class Visibility:
 
     def _opened_ids(self) -> set[str]:
         if self._opened is None:
-            self._opened = set()
-            for opener in self._root.iter("a", "button", "summary", "li", "div", "h2", "h3", "h4"):
-                for name, value in opener.items():
-                    if name in _OPENERS or (name == "href" and value[:1] == "#"):
-                        self._opened.update(str(value).replace("#", " ").split())
+            targets = [str(name) for find in _OPENERS for name in find(self._root)]  # type: ignore[union-attr]
+            self._opened = set(" ".join(targets).replace("#", " ").split())
         return self._opened
+
+
+def _is_spoken(element: Element) -> bool:
+    return class_meaning(element.get("class", "")[:300]) == "spoken"
 
 
 def _is_named_panel(element: Element) -> bool:
@@ -113,7 +132,7 @@ def _is_invisible(style: str, element: Element, attributes: dict[str, str]) -> b
 def _is_decoration(element: Element) -> bool:
     """`aria-hidden` text may be on screen: a page behind a dialog, or a spoken text's twin."""
     for sibling in (element.getprevious(), element.getnext()):
-        if sibling is not None and _SPOKEN_ONLY.search(sibling.get("class", "")):
+        if sibling is not None and _is_spoken(sibling):
             return False
     return element.tag != "img" and all(
         count < 6 and inner.tag not in ("h1", "main", "article", "img")

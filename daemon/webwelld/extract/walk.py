@@ -1,362 +1,335 @@
 """One pass over the tree that cuts the visible page into blocks. It never recurses."""
 
 import re
-from collections.abc import Collection
-
-from lxml import etree
+from collections.abc import Callable, Collection, Iterator
 
 from webwelld.extract import blocks as b
+from webwelld.extract import markup
 from webwelld.extract.blocks import Block, Element, Frame, Layout, Run, Target
+from webwelld.extract.builder import Builder, Style
 from webwelld.extract.code import code_language, code_text, is_listing
-from webwelld.extract.formulas import WRAPPER, formula
-from webwelld.extract.markup import (
-    BLOCK_TAGS,
-    CONTROLS,
-    HEADINGS,
-    MARKS,
-    UNSEEN,
-    image_run,
-    is_permalink,
-    note_kind,
-    style_marks,
-)
+from webwelld.extract.formulas import formula
+from webwelld.extract.markup import BLOCK_TAGS, HEADINGS, MARKS, UNSEEN
+from webwelld.extract.menus import MENU_TAGS, Menus
 from webwelld.extract.tables import Cell, OpenTable, grid_of
-from webwelld.extract.visibility import Visibility
+from webwelld.extract.visibility import TELLING_ATTRIBUTES, Visibility
 
 # Lists and quotes deeper than this are written at this depth, which keeps the output linear.
 MAX_FRAMES = 10
 _KEEPS_LINES = re.compile(r"white-space:\s*(?:pre|break-spaces)")
 _NUMBER = re.compile(r"\d{1,9}", re.ASCII)
 
-# What an element passes down: its node, marks, link, frames, heading level, and whether
-# newlines in its text are line breaks.
-_Context = tuple[int, int, Target | None, tuple[Frame, ...], int, bool]
+Attributes = dict[str, str]
 
 
-def walk(root: Element, revealed: Collection[Element] = ()) -> Layout:
-    """Cut a page into blocks. Elements in `revealed` are read even though they are hidden."""
-    return _Walker(root, revealed).run()
+def walk(root: Element, revealed: Collection[Element] = (), menus: bool = True) -> Layout:
+    """Cut a page into blocks. Elements in `revealed` are read even though they are hidden.
+
+    Without `menus`, the site's menus are passed over, which is much faster.
+    """
+    return _Walker(root, revealed, menus).run(root)
 
 
-class _Walker:
-    def __init__(self, root: Element, revealed: Collection[Element]) -> None:
-        self.root = root
+class _Walker(Builder):
+    """Each `open_*` method handles one kind of element, and says whether to read on inside it."""
+
+    def __init__(self, root: Element, revealed: Collection[Element], menus: bool) -> None:
+        super().__init__()
         self.revealed = revealed
+        self.menus = None if menus else Menus()
         self.visibility = Visibility(root)
-        self.layout = Layout()
-        self.context: _Context = (0, 0, None, (), 0, False)
-        self.runs: list[Run] = []
-        # The context of the first text of the open block, and the node of its last.
-        self.first: _Context = self.context
-        self.last = 0
-        self.anchors: list[str] = []
-        # An inline element has just closed, and no text has followed.
-        self.seam = False
         self.tables: list[OpenTable] = []
+        # For each ordered list, the next number and the step.
         self.counters: dict[int, tuple[int, int]] = {}
+        # The node of the heading being read, and how many blocks came before it.
+        self.heading = (0, 0)
 
-    def run(self) -> Layout:
-        outer: list[_Context | None] = []
-        events = etree.iterwalk(self.root, events=("start", "end"))
-        for event, element in events:
-            if event == "start":
-                context = self.context
-                if self.enter(element):
-                    outer.append(context)
-                    if text := element.text:
-                        self.add_text(text)
-                else:
-                    outer.append(None)
-                    self.context = context
-                    events.skip_subtree()
+    def run(self, root: Element) -> Layout:
+        stack: list[tuple[Element, str, Iterator[Element], int, Style]] = []
+        siblings: Iterator[Element] = iter((root,))
+        while True:
+            element = next(siblings, None)
+            if element is None:
+                if not stack:
+                    break
+                element, tag, siblings, node, style = stack.pop()
+                self.leave(element, tag)
             else:
-                if (restored := outer.pop()) is not None:
-                    self.leave(element)
-                    self.context = restored
-                if text := element.tail:
-                    self.add_text(text)
+                tag, node, style = element.tag, self.node, self.style
+                if self.enter(element, tag):
+                    if (text := element.text) and (self.runs or not text.isspace()):
+                        self.add_text(text)
+                    if len(element):
+                        stack.append((element, tag, siblings, node, style))
+                        siblings = iter(element)
+                        continue
+                    self.leave(element, tag)
+            self.node, self.style = node, style
+            if (text := element.tail) and (self.runs or not text.isspace()):
+                self.add_text(text)
         self.flush()
         return self.layout
 
-    def enter(self, element: Element) -> bool:
-        """Open an element. False when there is nothing more to read inside it."""
-        tag = element.tag
-        if tag in UNSEEN and not self.is_special(element, tag):
+    def enter(self, element: Element, tag: str) -> bool:
+        if tag in UNSEEN and not markup.is_shown_anyway(element, tag):
+            self.seam = tag == "svg" or self.seam
             return False
+        attributes: Attributes = dict(element.items())  # type: ignore[arg-type]
+        classes = attributes.get("class", "")[:300]
+        meaning = markup.class_meaning(classes) if classes else ""
+        telling = not TELLING_ATTRIBUTES.isdisjoint(attributes)
         layout = self.layout
-        parent, marks, link, frames, level, lines = self.context
-        attributes: dict[str, str] = dict(element.items())  # type: ignore[arg-type]
-        classes = name = ""
-        if attributes:
-            classes = attributes.get("class", "")[:300]
+        if telling or meaning == "spoken":
             if self.visibility.hides(element, attributes) and element not in self.revealed:
                 layout.hidden.append(element)
                 return False
-            if "role" in attributes or "itemprop" in attributes:
-                classes += (
-                    f" {attributes.get('role', '')[:30]} {attributes.get('itemprop', '')[:30]}"
-                )
-            if style := attributes.get("style"):
-                marks |= style_marks(style)
-                lines = lines or _KEEPS_LINES.search(style) is not None
-            name = attributes.get("id", "")
-        node = len(layout.tags)
+            classes += f" {attributes.get('role', '')[:30]} {attributes.get('itemprop', '')[:30]}"
+        if tag in MENU_TAGS and self.menus and self.menus.is_menu(element, tag, classes):
+            self.flush()
+            layout.partial = True
+            return False
+        name = attributes.get("id", "")
+        layout.parents.append(self.node)
+        self.node = len(layout.tags)
+        layout.elements.append(element)
         layout.tags.append(tag)
-        layout.parents.append(parent)
         layout.classes.append(classes)
         layout.ids.append(name[:100])
-        if tag in BLOCK_TAGS and not level and self.runs:
-            self.flush()
+        if tag in BLOCK_TAGS:
+            if self.style.level:
+                self.open_in_heading(tag)
+            elif self.runs:
+                self.flush()
+        elif tag in MARKS:
+            self.restyle().marks |= MARKS[tag]
         if name:
             self.anchors.append(name)
-        self.context = (node, marks, link, frames, level, lines)
-        maybe_formula = tag in ("math", "script", "mjx-container") or (
-            classes and WRAPPER.search(classes)
-        )
-        if maybe_formula and self.add_formula(element):
+        if telling:
+            self.apply(tag, attributes)
+        if meaning and not self.open_by_class(element, tag, meaning):
             return False
-        if tag in ("pre", "xmp", "listing", "plaintext") or (
-            tag in ("table", "code", "div") and is_listing(element, tag, classes)
-        ):
-            self.add_code(element)
-            return False
-        if tag in CONTROLS:
-            layout.controls.append((node, element))
-            if tag in ("input", "select", "textarea"):
-                self.add_checkbox(attributes)
-                return False
+        opener = _OPENERS.get(tag)
+        return opener is None or opener(self, element, attributes)
+
+    def leave(self, element: Element, tag: str) -> None:
+        if tag not in BLOCK_TAGS:
+            if tag in _CLOSING_TEXT:
+                self.add_text(_CLOSING_TEXT[tag])
+            self.seam = tag not in MARKS and tag != "wbr"
+            return
+        if self.style.level and self.node > self.heading[0]:
             self.add_text(" ")
-        if tag in MARKS:
-            marks |= MARKS[tag]
-        elif tag == "a":
-            if "name" in attributes:
-                self.anchors.append(attributes["name"])
-            if "href" in attributes:
-                if is_permalink(element, attributes["href"]):
-                    return False
-                link = Target(
-                    attributes["href"], attributes.get("aria-label") or attributes.get("title", "")
-                )
-                layout.links.append(link)
-        elif tag == "br":
-            self.add_break()
-        elif tag == "img":
-            if image := image_run(attributes, link):
-                self.add_run(image)
-        elif tag == "q":
-            self.add_text("“")
-        if tag in BLOCK_TAGS:
-            if level:
-                self.add_text(" ")
-            elif tag in HEADINGS or attributes.get("role") == "heading":
-                level = HEADINGS.get(tag) or HEADINGS.get(f"h{attributes.get('aria-level')}", 2)
-            else:
-                frames = self.enter_block(element, tag, classes, frames)
-                marks |= b.STRONG if tag == "dt" else 0
-        # A heading that was never closed must not swallow the page.
-        if level and tag in ("p", "ul", "ol", "table", *HEADINGS) and self.context[4]:
-            if b.plain_text(self.runs):
-                self.flush()
-            if not self.runs and self.layout.blocks and self.layout.blocks[-1].node >= parent:
-                level = HEADINGS.get(tag, 0)
-        self.context = (node, marks, link, frames, level, lines)
+        elif self.runs:
+            self.flush()
+        if self.tables:
+            rows = self.tables[-1].rows
+            if tag == "table":
+                self.close_table(self.tables.pop())
+            elif rows and rows[-1] and rows[-1][-1].element is element:
+                rows[-1][-1].end = len(self.layout.blocks)
+
+    def apply(self, tag: str, attributes: Attributes) -> None:
+        """Take up what an inline style or a role says."""
+        style = attributes.get("style", "")
+        if "line-through" in style:
+            self.restyle().marks |= b.STRIKE
+        if "white-space" in style:
+            self.restyle().lines = _KEEPS_LINES.search(style) is not None
+        if attributes.get("role") == "heading" and tag in ("div", "p"):
+            self.start_heading(HEADINGS.get(f"h{attributes.get('aria-level')}", 2))
+
+    def open_by_class(self, element: Element, tag: str, meaning: str) -> bool:
+        if meaning == "formula":
+            return self.open_formula(element, {})
+        if meaning == "editor" and tag == "div":
+            return self.open_code(element, {})
+        frames = self.style.frames
+        boxed = meaning.isupper() and tag in ("div", "aside", "section", "p")
+        if boxed and not (frames and frames[-1].kind == "quote"):
+            self.push(Frame("quote", self.node, meaning))
         return True
 
-    def is_special(self, element: Element, tag: str) -> bool:
-        if tag == "script":
-            return element.get("type", "").startswith("math/tex")
-        if tag == "template":
-            return element.get("shadowrootmode") is not None
-        if tag in ("svg", "iframe") and self.runs:
-            self.seam = True
-        return tag == "dialog" and element.get("open") is not None
+    def push(self, frame: Frame) -> None:
+        self.restyle().frames = (*self.style.frames[: MAX_FRAMES - 1], frame)
 
-    def enter_block(
-        self, element: Element, tag: str, classes: str, frames: tuple[Frame, ...]
-    ) -> tuple[Frame, ...]:
-        node = self.context[0]
-        found = self.layout.blocks
-        frame = None
-        if tag == "li":
-            frame = self.item_frame(element, node)
-        elif tag == "blockquote":
-            frame = Frame("quote", node)
-        elif tag in ("td", "th"):
-            if self.tables:
-                rows = self.tables[-1].rows
-                if not rows:
-                    rows.append([])
-                if rows[-1] and rows[-1][-1].end < 0:
-                    self.tables[-1].nested = True
-                rows[-1].append(Cell(element, len(found), -1))
-        elif tag == "tr":
-            if self.tables:
-                self.tables[-1].rows.append([])
-        elif tag == "table":
-            self.tables.append(
-                OpenTable(len(found), element.get("role") in ("presentation", "none"))
-            )
-        elif tag == "ol":
-            step = 1 if element.get("reversed") is None else -1
-            start = _NUMBER.fullmatch(element.get("start", "").strip())
-            first = int(start[0]) if start else 1 if step > 0 else len(element.findall("li"))
-            self.counters[node] = (first, step)
-        elif tag == "hr":
-            self.add_block(Block("rule", "", node))
-        elif classes and tag in ("div", "aside", "section", "p"):
-            kind = "" if frames and frames[-1].kind == "quote" else note_kind(classes)
-            frame = Frame("quote", node, kind) if kind else None
-        if tag in ("ul", "ol"):
-            # A list straight inside a list belongs to the item before it.
-            stray = self.layout.tags[self.layout.parents[node]] in ("ul", "ol")
-            if stray and found and len(found[-1].frames) > len(frames):
-                frame = found[-1].frames[len(frames)]
-        return (*frames[: MAX_FRAMES - 1], frame) if frame else frames
+    def open_heading(self, element: Element, attributes: Attributes) -> bool:
+        self.start_heading(HEADINGS[element.tag])
+        return True
 
-    def item_frame(self, element: Element, node: int) -> Frame:
-        layout = self.layout
-        group = layout.parents[node]
-        for _ in range(4):
-            if layout.tags[group] in ("ul", "ol", "menu"):
-                break
-            group = layout.parents[group]
-        if group not in self.counters:
-            return Frame("item", group, "- ")
-        number, step = self.counters[group]
-        if value := _NUMBER.fullmatch(element.get("value", "")):
-            number = int(value[0])
-        self.counters[group] = (max(0, number + step), step)
-        return Frame("item", group, f"{number}. ")
+    def start_heading(self, level: int) -> None:
+        if not self.style.level:
+            self.restyle().level = level
+            self.heading = (self.node, len(self.layout.blocks))
 
-    def leave(self, element: Element) -> None:
-        tag = element.tag
-        if tag not in BLOCK_TAGS:
-            if tag == "q":
-                self.add_text("”")
-            elif tag in ("button", "label"):
-                self.add_text(" ")
-            self.seam = tag not in MARKS
-            return
-        if self.context[4] and tag not in HEADINGS and element.get("role") != "heading":
-            self.add_text(" ")
-            return
-        if self.runs:
+    def open_in_heading(self, tag: str) -> None:
+        """A heading may wrap its words in boxes, but one never closed must not swallow the page."""
+        said = self.runs or len(self.layout.blocks) > self.heading[1]
+        if tag in ("ul", "ol", "table") or (said and (tag == "p" or tag in HEADINGS)):
             self.flush()
-        if not self.tables:
-            return
-        if tag in ("td", "th"):
-            rows = self.tables[-1].rows
-            if rows and rows[-1] and rows[-1][-1].element is element:
-                rows[-1][-1].end = len(self.layout.blocks)
-        elif tag == "table":
-            self.close_table(self.tables.pop())
+            self.restyle().level = 0
+        else:
+            self.add_text(" ")
+
+    def open_link(self, element: Element, attributes: Attributes) -> bool:
+        if "name" in attributes:
+            self.anchors.append(attributes["name"])
+        if "href" in attributes:
+            href = attributes["href"]
+            if "#" in href and markup.is_permalink(element):
+                return False
+            link = Target(href, attributes.get("aria-label") or attributes.get("title", ""))
+            self.layout.links.append(link)
+            self.restyle().link = link
+        return True
+
+    def open_image(self, element: Element, attributes: Attributes) -> bool:
+        if image := markup.image_run(attributes, self.style.link):
+            self.add_run(image)
+        return False
+
+    def open_break(self, element: Element, attributes: Attributes) -> bool:
+        self.add_break()
+        return False
+
+    def open_rule(self, element: Element, attributes: Attributes) -> bool:
+        self.add_block(Block("rule", "", self.node))
+        return False
+
+    def open_quotation(self, element: Element, attributes: Attributes) -> bool:
+        self.add_text("“")
+        return True
+
+    def open_quote(self, element: Element, attributes: Attributes) -> bool:
+        self.push(Frame("quote", self.node))
+        return True
+
+    def open_term(self, element: Element, attributes: Attributes) -> bool:
+        self.restyle().marks |= b.STRONG
+        return True
+
+    def open_list(self, element: Element, attributes: Attributes) -> bool:
+        if element.tag == "ol":
+            step = -1 if "reversed" in attributes else 1
+            start = _NUMBER.fullmatch(attributes.get("start", "").strip())
+            first = int(start[0]) if start else 1 if step > 0 else len(element.findall("li"))
+            self.counters[self.node] = (first, step)
+        # A list straight inside a list belongs to the item before it.
+        layout, depth = self.layout, len(self.style.frames)
+        outer = layout.parents[self.node]
+        before = layout.blocks[-1].frames[depth:] if layout.blocks else ()
+        if before and before[0].group == outer and layout.tags[outer] in ("ul", "ol"):
+            self.push(before[0])
+        return True
+
+    def open_item(self, element: Element, attributes: Attributes) -> bool:
+        layout, frames = self.layout, self.style.frames
+        group = parent = layout.parents[self.node]
+        for _ in range(4):
+            if layout.tags[group] not in ("ul", "ol", "menu"):
+                group = layout.parents[group]
+        if layout.tags[group] not in ("ul", "ol", "menu"):
+            group = parent
+        # An unclosed <b> makes lxml put each item inside the one before.
+        if frames and frames[-1].kind != "quote" and frames[-1].group == group:
+            self.restyle().frames = frames[:-1]
+        marker = "- "
+        if group in self.counters:
+            number, step = self.counters[group]
+            if value := _NUMBER.fullmatch(attributes.get("value", "")):
+                number = int(value[0])
+            self.counters[group] = (max(0, number + step), step)
+            marker = f"{number}. "
+        self.push(Frame("item", group, marker))
+        return True
+
+    def open_control(self, element: Element, attributes: Attributes) -> bool:
+        self.layout.controls.append((self.node, element))
+        # A task list's box is disabled; a live one belongs to a form.
+        if attributes.get("type") == "checkbox" and "disabled" in attributes:
+            self.add_text("[x] " if "checked" in attributes else "[ ] ")
+        self.add_text(" ")
+        return element.tag in ("form", "button", "label")
+
+    def open_formula(self, element: Element, attributes: Attributes) -> bool:
+        found = formula(element)
+        if found is None:
+            return True
+        tex, display = found
+        if tex and display:
+            self.add_block(Block("formula", tex, self.node))
+        elif tex:
+            self.add_run(Run(tex, b.MATH))
+        return False
+
+    def open_inline_code(self, element: Element, attributes: Attributes) -> bool:
+        return not is_listing(element) or self.open_code(element, attributes)
+
+    def open_code(self, element: Element, attributes: Attributes) -> bool:
+        if text := code_text(element, self.visibility):
+            self.add_block(Block("code", text, self.node, language=code_language(element)))
+        for link in element.iter("a"):
+            label = link.text or ""
+            if label.strip() and label in text[:5000]:
+                self.layout.links.append(Target(link.get("href", ""), label))
+        return False
+
+    def open_table(self, element: Element, attributes: Attributes) -> bool:
+        if is_listing(element):
+            return self.open_code(element, attributes)
+        presentation = attributes.get("role") in ("presentation", "none")
+        self.tables.append(OpenTable(len(self.layout.blocks), presentation, [[]]))
+        return True
+
+    def open_row(self, element: Element, attributes: Attributes) -> bool:
+        if self.tables:
+            self.tables[-1].rows.append([])
+        return True
+
+    def open_cell(self, element: Element, attributes: Attributes) -> bool:
+        if self.tables:
+            self.tables[-1].rows[-1].append(Cell(element, len(self.layout.blocks)))
+        return True
 
     def close_table(self, table: OpenTable) -> None:
+        """Turn the blocks of a data table's cells into one; leave a layout table's as they are."""
         found = self.layout.blocks
-        cells = [cell for row in table.rows for cell in row]
-        grid = None if any(cell.end < 0 for cell in cells) else grid_of(table, found)
+        grid = grid_of(table, found)
         if self.tables and (grid or table.nested or len(found) - table.start > 3):
             self.tables[-1].nested = True
         if grid is None:
             return
-        inside = [block for cell in cells for block in found[cell.start : cell.end]]
+        inside = [block for row in table.rows for c in row for block in found[c.start : c.end]]
         taken = set(inside)
         # A caption, or text astray between the rows, goes before the table as in a browser.
         found[table.start :] = [block for block in found[table.start :] if block not in taken]
-        runs = [run for block in inside for run in (*block.runs, Run(" "))]
+        space = Run(" ")
+        runs = [run for block in inside for run in (*block.runs, space)]
         text = " ".join([block.text for block in inside if block.text])
-        layout_node, frames = self.context[0], self.context[3]
         anchors = tuple(anchor for block in inside for anchor in block.anchors)
-        found.append(Block("table", text, layout_node, runs, frames, anchors, grid=grid))
-
-    def add_text(self, text: str) -> None:
-        _, marks, link, _, _, lines = self.context
-        if lines and "\n" in text:
-            for index, line in enumerate(text.split("\n")):
-                if index:
-                    self.add_break()
-                if line:
-                    self.add_text(line)
-        elif not text.isspace():
-            if self.seam and self.runs and not marks & b.CODE and _apart(self.runs[-1], text, link):
-                self.runs.append(Run(" "))
-            self.add_run(Run(text, marks, link))
-        elif self.runs and self.runs[-1].marks != b.BREAK:
-            self.runs.append(Run(" ", marks, link))
-        self.seam = False
-
-    def add_run(self, run: Run) -> None:
-        if not self.runs:
-            self.first = self.context
-        self.last = self.context[0]
-        self.runs.append(run)
-
-    def add_break(self) -> None:
-        if self.runs and self.runs[-1].marks == b.BREAK and not self.context[4]:
-            self.flush()
-        elif self.runs:
-            self.runs.append(Run("\n", b.BREAK))
-
-    def add_checkbox(self, attributes: dict[str, str]) -> None:
-        """A task list's box is disabled; a live one belongs to a form."""
-        if attributes.get("type") == "checkbox" and "disabled" in attributes:
-            self.add_text("[x] " if "checked" in attributes else "[ ] ")
-
-    def add_formula(self, element: Element) -> bool:
-        found = formula(element)
-        if found is None:
-            return False
-        tex, display = found
-        if tex and display:
-            self.flush()
-            self.add_block(Block("formula", tex, self.context[0]))
-        elif tex:
-            self.add_run(Run(tex, b.MATH))
-        return True
-
-    def add_code(self, element: Element) -> None:
-        self.flush()
-        if text := code_text(element, self.visibility):
-            self.add_block(Block("code", text, self.context[0], language=code_language(element)))
-        for link in element.iter("a"):
-            if link.get("href") and not len(link) and link.text:
-                self.layout.links.append(Target(link.get("href", ""), link.text))
-
-    def add_block(self, block: Block, context: _Context | None = None) -> None:
-        block.frames = (context or self.context)[3]
-        if self.anchors:
-            block.anchors = tuple(self.anchors)
-            self.anchors.clear()
-        self.layout.blocks.append(block)
-
-    def flush(self) -> None:
-        runs, self.runs = self.runs, []
-        if not runs:
-            return
-        first, _, _, frames, level, _ = self.first
-        node, parents = self.last, self.layout.parents
-        while node > first:
-            node = parents[node]
-        text = b.plain_text(runs)
-        if not text.strip("\u200b\u200c\u200d\ufeff "):
-            if any(run.marks & b.IMAGE for run in runs):
-                self.add_block(Block("image", "", node, runs), self.first)
-            return
-        if level:
-            for frame in frames:
-                if frame.kind == "item":
-                    frame.kind = "plain"
-        kind = "heading" if level else "paragraph"
-        self.add_block(Block(kind, text, node, runs, level=level), self.first)  # type: ignore[arg-type]
+        found.append(Block("table", text, self.node, runs, self.style.frames, anchors, grid=grid))
 
 
-def _apart(before: Run, text: str, link: Target | None) -> bool:
-    """Guess that CSS sets two touching elements apart, as in `<a>Home</a><a>About</a>`."""
-    end, start = before.text[-1:], text[0]
-    if before.link and link and before.link.href != link.href:
-        return end.isalnum() and start.isalnum()
-    if start.isupper():
-        return end.islower() or end.isdigit() or end in ".:!?)%"
-    if start.isdigit() or start in "$€£":
-        return (end.islower() and len(before.text) > 2) or (end.isdigit() and start in "$€£")
-    return False
+_CLOSING_TEXT = {"q": "”", "button": " ", "label": " "}
+_OPENERS: dict[str, Callable[[_Walker, Element, Attributes], bool]] = {
+    tag: opener
+    for tags, opener in (
+        ("h1 h2 h3 h4 h5 h6", _Walker.open_heading),
+        ("a", _Walker.open_link),
+        ("img", _Walker.open_image),
+        ("br", _Walker.open_break),
+        ("hr", _Walker.open_rule),
+        ("q", _Walker.open_quotation),
+        ("blockquote", _Walker.open_quote),
+        ("dt", _Walker.open_term),
+        ("ul ol", _Walker.open_list),
+        ("li", _Walker.open_item),
+        ("form input select textarea button label", _Walker.open_control),
+        ("math script mjx-container", _Walker.open_formula),
+        ("code", _Walker.open_inline_code),
+        ("pre xmp listing plaintext", _Walker.open_code),
+        ("table", _Walker.open_table),
+        ("tr", _Walker.open_row),
+        ("td th", _Walker.open_cell),
+    )
+    for tag in tags.split()
+}

@@ -7,9 +7,8 @@ import re
 from typing import Literal
 
 from webwelld.extract.blocks import Block, Element, Layout
-from webwelld.extract.shells import shown_size
+from webwelld.extract.shells import PLENTY_CHARS, shown_size
 
-_MAX_CHARS = 1200
 # What the protection services put in their interstitials, and not in the pages that they guard.
 _VENDOR_ID = re.compile(
     r"challenge-(?:form|running|stage|error-text|body-text)|cf-(?:challenge-running|please-wait)"
@@ -55,7 +54,7 @@ def wall_of(
 ) -> Literal["challenge", "login"] | None:
     """`shown` are the page's own blocks, and `title` its `<title>`."""
     size = shown_size(shown)
-    if size > _MAX_CHARS or sum(len(block.text) for block in shown) > 2 * _MAX_CHARS:
+    if size > PLENTY_CHARS or sum(len(block.text) for block in shown) > 2 * PLENTY_CHARS:
         return None
     if any(block.kind == "code" for block in shown):
         return None

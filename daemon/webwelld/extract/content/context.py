@@ -1,5 +1,7 @@
 """What the second model adds: how the first scores fall around each block."""
 
+from itertools import chain
+
 import numpy as np
 
 from webwelld.extract.content.features import Columns, Page, distance, shifted, window
@@ -7,22 +9,22 @@ from webwelld.extract.content.outline import Array
 
 
 def word_entries(page: Page) -> tuple[Array, Array, Array]:
-    """Each element's hashed words as a sparse table: element, bucket, weight.
+    """The hashed words of each style as (style, bucket) pairs, and each element's weight.
 
     An element around the whole page tells no block from another, so its words weigh nothing.
     """
-    words = page.outline.words
-    counts = np.array([len(buckets) for buckets in words])
-    nodes = np.repeat(np.arange(len(words)), counts)
-    buckets = np.array([bucket for buckets in words for bucket in buckets])
-    return nodes, buckets, ((1 - page.share) / np.sqrt(np.maximum(1, counts)))[nodes]
+    tree = page.outline
+    counts = np.array([len(buckets) for buckets in tree.words])
+    styles = np.repeat(np.arange(len(counts)), counts)
+    buckets = np.fromiter(chain.from_iterable(tree.words), dtype=np.int64, count=len(styles))
+    return styles, buckets, (1 - page.share) / np.sqrt(counts)[tree.style]
 
 
 def word_columns(page: Page, weights: Array) -> Columns:
     """What the learned weights of tag and class words say, over all of a block's ancestors."""
     tree = page.outline
-    nodes, buckets, scale = word_entries(page)
-    own = np.bincount(nodes, weights=weights[buckets] * scale, minlength=len(page.share))
+    styles, buckets, scale = word_entries(page)
+    own = np.bincount(styles, weights[buckets])[tree.style] * scale
     total = tree.inherit(own, np.add)[tree.owner]
     return {
         "words": total,

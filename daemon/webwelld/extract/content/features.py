@@ -18,6 +18,7 @@ _KINDS = {"paragraph": 0, "heading": 1, "table": 2, "code": 3, "formula": 3}
 _TAGS = ("p", "li", "div", "span", "a", "td", "dd", "dt", "button", "label", "strong", "em")
 _TAG_CODES = {tag: code for code, tag in enumerate(_TAGS, 1)}
 _CHROME = sum(BITS[name] for name in ("nav", "footer", "aside", "consent", "overlay", "comment"))
+_DESCRIBING = ("description", "articleBody", "text")
 _PAGE_TYPES = {
     "article": re.compile("Article|BlogPosting|article"),
     "product": re.compile("Product|product"),
@@ -47,19 +48,19 @@ class Page:
             around.append(tree.above[around[-1]])
         self.around = around + [tree.nearest(several & (self.share > s)) for s in (0.1, 0.35)]
         self.columns: Columns = {}
-        self._add_text(layout, declared, url)
+        self._add_text(declared, url)
         self._add_hints()
-        self._add_places(declared)
+        self._add_places()
         self._add_neighbours()
-        self._add_ancestors()
-        self._add_page(declared, url)
+        self._add_ancestors(layout)
+        self._add_page(declared)
 
     def group_mean(self, groups: Array, values: Array) -> Array:
         """For each block, the mean of `values` over the text of its group."""
         sums = np.bincount(groups, weights=values * self.length)
         return np.asarray(sums[groups] / np.bincount(groups, weights=self.length)[groups])
 
-    def _add_text(self, layout: Layout, declared: Declared, url: str) -> None:
+    def _add_text(self, declared: Declared, url: str) -> None:
         host = "/".join(url.split("/")[:3])
         marks = np.array([_markup(block, host) for block in self.blocks], dtype=np.float64).T
         names = "kind linked links outward inward strong emphasis code images breaks frames"
@@ -79,14 +80,17 @@ class Page:
         columns["last"] = np.where(letters.last == kinds.WIDE, kinds.LOWER, letters.last)
         columns["tag"] = np.array([_TAG_CODES.get(tag, 0) for tag in tree.tags])[tree.owner]
         columns["in_p"] = tree.nearest(np.array([tag == "p" for tag in tree.tags])) > 0
-        columns["seen_before"] = letters.share_seen(later=False)
-        columns["seen_after"] = letters.share_seen(later=True)
+        columns["seen_before"] = letters.seen_before
+        columns["seen_after"] = letters.seen_after
         texts: dict[str, int] = {}
         first = np.array([texts.setdefault(block.text, i) for i, block in enumerate(self.blocks)])
         columns["copies"] = np.bincount(first)[first]
         self.copy = columns["copy_distance"] = self.index - first
         summary = declared.first("description") + declared.first("og:description")
         self.in_summary = columns["in_summary"] = letters.share_in(summary)
+        described = [item.get(key) for item in declared.objects[:20] for key in _DESCRIBING]
+        data = " ".join([text[:3000] for text in described if isinstance(text, str)])
+        columns["in_data"] = letters.share_in(data) if data else -1
         title = f"{declared.title} {declared.first('og:title')}"
         self.in_title = columns["in_title"] = letters.share_in(title)
         columns["like_prose"] = letters.share_with(self.prose)
@@ -102,7 +106,7 @@ class Page:
         self.chrome = tree.nearest(((tree.hints & _CHROME) != 0) & (self.share < 0.7)) > 0
         self.columns["chrome"] = self.chrome
 
-    def _add_places(self, declared: Declared) -> None:
+    def _add_places(self) -> None:
         """Where a block lies from the headline, the densest prose and what often ends a text."""
         columns, tree, index = self.columns, self.outline, self.index
         before = np.cumsum(self.length) - self.length
@@ -163,7 +167,7 @@ class Page:
             columns[f"{name}_prose"] = self.group_mean(groups, self.prose)
             columns[f"{name}_copies"] = self.group_mean(groups, self.copy > 0)
 
-    def _add_ancestors(self) -> None:
+    def _add_ancestors(self, layout: Layout) -> None:
         columns, tree = self.columns, self.outline
         count = np.maximum(1, tree.end - tree.start)
         linked = tree.totals(self.length * self.linked) / self.size
@@ -171,7 +175,7 @@ class Page:
         headings = tree.totals(self.level > 0) / count
         summary = tree.totals(self.in_summary * self.length * (self.in_summary > 0.7))
         _, family, twins = np.unique(
-            tree.parent * (tree.shape.max() + 1) + tree.shape,
+            tree.parent << 32 | tree.shape,
             return_inverse=True,
             return_counts=True,
         )
@@ -187,12 +191,20 @@ class Page:
             columns[f"up{level}_place"] = (self.index - tree.start[node]) / count[node]
             columns[f"up{level}_twins"] = twins[tree.outer[node]]
             columns[f"up{level}_headings"] = headings[node]
+        # Images mark cards and captions, and fields mark boxes that ask for something.
+        for name, tags in (("image", ("img",)), ("field", ("input", "select", "textarea"))):
+            places = np.array([node for node, tag in enumerate(layout.tags) if tag in tags], int)
+            ends = np.append(tree.nodes[tree.owner], len(layout.tags))
+            counts = np.bincount(np.searchsorted(np.sort(ends), places), minlength=len(ends))
+            columns[f"{name}s_before"], columns[f"{name}s_after"] = counts[:-1], counts[1:]
+            columns[f"{name}s_near"] = window(counts[:-1], 3, 4)
+            columns[f"{name}s_record"] = (tree.totals(counts[:-1]) / count)[self.around[1]]
         columns["up_summary"] = self.share[tree.nearest(summary > 0.5 * summary[0])]
         columns["record_rank"] = tree.start[self.record] - tree.start[tree.parent[self.record]]
         columns["record_family"] = np.bincount(family, weights=self.share)[family][self.record]
         columns["headline_prose"] = prose[self.with_headline] / max(1, prose[0])
 
-    def _add_page(self, declared: Declared, url: str) -> None:
+    def _add_page(self, declared: Declared) -> None:
         columns, length = self.columns, self.length
         columns["page_length"] = self.size[0]
         columns["page_linked"] = (self.linked @ length) / self.size[0]

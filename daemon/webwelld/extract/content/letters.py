@@ -21,9 +21,8 @@ _SIGNS = {
 # A Chinese, Japanese or Korean character says about as much as this many Latin letters.
 WIDE_WEIGHT = 2.5
 _GRAM = 5
-_SLOTS = 1 << 18
 # The start of a very long block tells enough about it.
-_SAMPLE = 1500
+_SAMPLE = 800
 
 
 class Letters:
@@ -43,32 +42,37 @@ class Letters:
         whole = np.array([len(text) for text in texts])
         self.length: Array = whole * (1 + (WIDE_WEIGHT - 1) * self.shares[:, WIDE])
         inside = self.block[: 1 - _GRAM] == self.block[_GRAM - 1 :]
-        self.grams = _grams(codes)[inside]
-        self.gram_block = self.block[: 1 - _GRAM][inside]
-        self.gram_count = np.maximum(1, np.bincount(self.gram_block, minlength=self.count))
+        keys = _hashes(codes, _GRAM).astype(np.int64) << 24 | self.block[: 1 - _GRAM]
+        # Sorted by gram and then by block, with each pair once.
+        keys = np.sort(keys[inside])
+        keys = keys[np.diff(keys, prepend=-1) != 0]
+        grams, blocks = keys >> 24, keys & 0xFFFFFF
+        self._grams, self._blocks = grams, blocks
+        self._totals = np.maximum(1, np.bincount(blocks, minlength=self.count))
+        opens = np.diff(grams, prepend=-1) != 0
+        closes = np.diff(grams, append=-1) != 0
+        # How much of each block also occurs in an earlier block, and in a later one.
+        self.seen_before = self._mean(blocks[~opens])
+        self.seen_after = self._mean(blocks[~closes])
+        shared = ~(opens & closes)
+        self._shared_blocks, self._shared_grams = blocks[shared], np.cumsum(opens[shared])
 
-    def mean(self, per_gram: Array) -> Array:
-        sums = np.bincount(self.gram_block, weights=per_gram, minlength=self.count)
-        return np.asarray(sums / self.gram_count)
+    def _mean(self, blocks: Array, weights: Array | None = None) -> Array:
+        return np.asarray(np.bincount(blocks, weights, minlength=self.count) / self._totals)
 
     def share_in(self, text: str) -> Array:
         """How much of each block occurs in `text`."""
-        table = np.zeros(_SLOTS, dtype=bool)
-        table[_grams(_codes(text[:5000]))] = True
-        return self.mean(table[self.grams])
-
-    def share_seen(self, *, later: bool) -> Array:
-        """How much of each block also occurs in an earlier block, or in a later one."""
-        table = np.empty(_SLOTS, dtype=np.int32)
-        step = 1 if later else -1
-        table[self.grams[::step]] = self.gram_block[::step]
-        return self.mean(table[self.grams] != self.gram_block)
+        wanted = np.unique(gram_hashes(text[:6000], _GRAM)).astype(np.int64)
+        starts = np.searchsorted(self._grams, wanted)
+        counts = np.searchsorted(self._grams, wanted, side="right") - starts
+        places = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+        return self._mean(self._blocks[places])
 
     def share_with(self, weights: Array) -> Array:
         """How much of each block occurs in other blocks, counting those by their weights."""
-        own = weights[self.gram_block]
-        table = np.bincount(self.grams, weights=own)
-        return self.mean(np.minimum(1, table[self.grams] - own))
+        own = weights[self._shared_blocks]
+        others = np.bincount(self._shared_grams, own)[self._shared_grams] - own
+        return self._mean(self._shared_blocks, np.minimum(1, others))
 
 
 def gram_hashes(text: str, size: int) -> Array:
@@ -88,10 +92,6 @@ def _hashes(codes: Array, size: int) -> Array:
     for offset in range(size):
         hashes = (hashes + folded[offset : offset + count]) * np.uint32(2654435761)
     return hashes
-
-
-def _grams(codes: Array) -> Array:
-    return _hashes(codes, _GRAM) >> np.uint32(14)
 
 
 @cache

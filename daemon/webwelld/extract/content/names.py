@@ -65,25 +65,36 @@ for _name, _words in HINTS.items():
     for _word in _words.split():
         _EXACT[_word] |= BITS[_name]
 _PREFIXES = tuple(word[:-1] for word in _EXACT if word.endswith("*"))
+# The ids of these are made from their text.
+_SLUGGED = frozenset({"html", "body", "h1", "h2", "h3", "h4", "h5", "h6", "dt", "a"})
 # Publishing systems copy a post's tags and state into its classes, where they mislead.
-_NOISE = re.compile(
-    r"(?<!\S)(?:(?:tag|category|has|no|with|product_tag|product_cat)-\S+|\S*[\[:]\S*)"
-)
+_NOISE = ("tag-", "category-", "has-", "no-", "with-", "product_tag-", "product_cat-")
 
 
-@lru_cache(maxsize=4096)
-def describe(tag: str, classes: str, name: str) -> tuple[int, tuple[int, ...]]:
-    """An element's hints as bits, and the hash buckets of its words."""
-    words = [f"<{tag}>"]
-    if classes or name or "-" in tag:
-        names = f"{_NOISE.sub('', classes)} {name} {tag if '-' in tag else ''}"
-        words += dict.fromkeys(map(str.lower, _WORD.findall(names)[:24]))
-    hints = 0
-    buckets = []
-    for word in words:
-        bits, bucket = _word_facts(word)
+def describe(tag: str, classes: str, name: str) -> tuple[int, list[int], int]:
+    """An element's hints as bits, the buckets of its words, and a hash of its tag and class."""
+    tokens = classes.split()[:8] if tag not in ("html", "body") else []
+    first = tokens[0].rstrip("0123456789") if tokens else ""
+    if name and tag not in _SLUGGED and first != "section":
+        tokens.append(name)
+    if "-" in tag:
+        tokens.append(tag)
+    hints, bucket = _word_facts(f"<{tag}>")
+    buckets = [bucket]
+    for bits, own in map(_token_facts, tokens):
         hints |= bits
-        buckets.append(bucket)
+        buckets += own
+    return hints, buckets, zlib.crc32(first.encode(), bucket)
+
+
+@lru_cache(maxsize=8192)
+def _token_facts(token: str) -> tuple[int, tuple[int, ...]]:
+    hints, buckets = 0, []
+    if not token.startswith(_NOISE) and ":" not in token and "[" not in token:
+        for word in _WORD.findall(token)[:6]:
+            bits, bucket = _word_facts(word.lower())
+            hints |= bits
+            buckets.append(bucket)
     return hints, tuple(buckets)
 
 
@@ -91,7 +102,6 @@ def describe(tag: str, classes: str, name: str) -> tuple[int, tuple[int, ...]]:
 def _word_facts(word: str) -> tuple[int, int]:
     bits = _EXACT.get(word, 0)
     if word.startswith(_PREFIXES):
-        for prefix in _PREFIXES:
-            if word.startswith(prefix):
-                bits |= _EXACT[prefix + "*"]
+        for end in range(3, min(len(word), 16) + 1):
+            bits |= _EXACT.get(word[:end] + "*", 0)
     return bits, zlib.crc32(word.encode()) % BUCKETS

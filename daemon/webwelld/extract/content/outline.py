@@ -22,50 +22,42 @@ class Outline:
                 first[node] = index
                 node = layout.parents[node]
         nodes = sorted(first)
-        number = {node: index for index, node in enumerate(nodes)}
-        parents = [number[layout.parents[node]] for node in nodes]
-        owners = [number[block.node] for block in blocks]
-        starts = [first[node] for node in nodes]
+        number = np.zeros(len(layout.tags), dtype=np.int64)
+        number[nodes] = index_of = np.arange(len(nodes))
+        self.nodes = np.array(nodes)
+        self.owner = number[[block.node for block in blocks]]
+        self.parent = number[[layout.parents[node] for node in nodes]]
+        self.start = np.array([first[node] for node in nodes])
+        parents = self.parent.tolist()
         ends = [0] * len(nodes)
-        for index, owner in enumerate(owners):
-            ends[owner] = index + 1
+        for index, owner in enumerate(self.owner.tolist(), 1):
+            ends[owner] = index
         for index in range(len(nodes) - 1, 0, -1):
             if ends[index] > ends[parents[index]]:
                 ends[parents[index]] = ends[index]
+        self.end = np.array(ends)
 
         self.tags = [layout.tags[node] for node in nodes]
-        self.words: list[tuple[int, ...]] = [()]
-        hints, depths, above, shapes, paths, outer = [0], [0], [0], [0], [0], [0]
-        shape_ids: dict[tuple[str, str], int] = {}
-        path_ids: dict[tuple[int, int], int] = {}
-        for index in range(1, len(nodes)):
-            node, parent, tag = nodes[index], parents[index], self.tags[index]
-            classes = layout.classes[node] if tag not in ("html", "body") else ""
-            # A heading's or a section's id is made from its text.
-            slug = tag in _SLUGGED or classes == "section"
-            bits, words = describe(tag, classes, "" if slug else layout.ids[node])
-            hints.append(bits)
-            self.words.append(words)
-            depths.append(depths[parent] + 1)
-            same = starts[parent] == starts[index] and ends[parent] == ends[index]
-            above.append(above[parent] if same else parent)
-            outer.append(outer[parent] if same else index)
-            key = (tag, classes.partition(" ")[0].rstrip("0123456789"))
-            shapes.append(shape_ids.setdefault(key, len(shape_ids) + 1))
-            paths.append(path_ids.setdefault((paths[parent], shapes[-1]), len(path_ids) + 1))
-
-        self.owner = np.array(owners)
-        self.parent = np.array(parents)
-        self.start = np.array(starts)
-        self.end = np.array(ends)
-        self.depth = np.array(depths)
-        self.hints = np.array(hints, dtype=np.int64)
-        # The nearest ancestor that holds more blocks, and the farthest that holds the same.
-        self.above = np.array(above)
-        self.outer = np.array(outer)
+        # Elements that are named alike share one style.
+        styles: dict[tuple[str, str, str], int] = {}
+        classes, ids = layout.classes, layout.ids
+        self.style = np.array(
+            [
+                styles.setdefault((tag, classes[node], ids[node]), len(styles))
+                for node, tag in zip(nodes, self.tags, strict=True)
+            ]
+        )
+        hints, self.words, shapes = zip(*[describe(*style) for style in styles], strict=True)
+        self.hints = np.array(hints, dtype=np.int64)[self.style]
+        self.depth = self.inherit(np.minimum(index_of, 1), np.add)
+        # The farthest ancestor that holds the same blocks, and the nearest that holds more.
+        same = (self.start == self.start[self.parent]) & (self.end == self.end[self.parent])
+        self.outer = self.inherit(np.where(same, 0, index_of), np.maximum)
+        self.above = self.parent[self.outer]
         # Equal for elements with the same tag and first class; and for the same such ancestors.
-        self.shape = np.array(shapes)
-        self.path = np.array(paths)
+        self.shape = np.array(shapes)[self.style]
+        paths = self.inherit(self.shape * self.depth * (self.shape % 251 + self.depth), np.add)
+        self.path = np.unique(paths, return_inverse=True)[1]
 
     def totals(self, values: Array) -> Array:
         """For each element, the sum of a per-block value over the blocks inside it."""
@@ -85,6 +77,3 @@ class Outline:
         """For each block, the innermost chosen element around it, or the top one."""
         found: Array = self.inherit(np.where(chosen, np.arange(len(chosen)), 0), np.maximum)
         return np.asarray(found[self.owner])
-
-
-_SLUGGED = frozenset({"html", "body", "h1", "h2", "h3", "h4", "h5", "h6", "dt", "a"})

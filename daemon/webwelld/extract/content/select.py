@@ -8,7 +8,7 @@ from webwelld.extract.blocks import IMAGE, Block, Layout
 from webwelld.extract.content.features import Page
 from webwelld.extract.content.model import Model
 from webwelld.extract.content.outline import Array
-from webwelld.extract.landmarks import outside_landmarks
+from webwelld.extract.landmarks import Landmarks, outside_landmarks
 from webwelld.extract.metadata import Declared
 
 # A page with more blocks is a long document with little furniture, and costly to score.
@@ -16,7 +16,7 @@ MAX_SCORED_BLOCKS = 20_000
 # A page with no more classes than this was written by hand, and its tags can be trusted.
 _PLAIN_CLASSES = 14
 _FURNITURE = ("comment", "related", "share", "promo", "consent", "overlay", "crumbs", "aside")
-K = dict(bias=0.04, head=0.1, lone=1, code=0.05, items=0.15, gap=0.25, h1=1, plain=1)
+K = dict(bias=0.04, head=0.1, lone=1, code=0.05, items=0.15, gap=0.35, h1=0, plain=1)
 
 
 def main_blocks(
@@ -36,7 +36,7 @@ def main_blocks(
 
 def choose(layout: Layout, page: Page, scores: Array) -> Array:
     keep = _cut(scores, page.length)
-    if K["plain"] and len({name for name in layout.classes if name}) <= _PLAIN_CLASSES:
+    if K["plain"] and len(set(layout.classes)) <= _PLAIN_CLASSES:
         keep = _plain_choice(layout, page, keep)
     _fill_gaps(page, scores, keep)
     _complete_lists(page, scores, keep)
@@ -48,7 +48,7 @@ def _cut(scores: Array, length: Array) -> Array:
     """Keep the blocks whose chance of being content raises the expected F1."""
     order = np.argsort(-scores, kind="stable")
     expected = np.cumsum((scores * length)[order]) / (np.cumsum(length[order]) + scores @ length)
-    threshold = min(0.5, scores[order[np.argmax(expected)]]) * (1 + 2.5 * K["bias"])
+    threshold = expected.max() * (1 + 2.5 * K["bias"])
     return np.asarray(scores >= min(threshold, scores.max()))
 
 
@@ -76,7 +76,9 @@ def _fill_gaps(page: Page, scores: Array, keep: Array) -> None:
     before, after = np.append(False, keep[:-1]), np.append(keep[1:], False)
     technical = np.array([block.kind in ("code", "table", "formula") for block in page.blocks])
     within = np.maximum(kept[page.around[0]], kept[page.around[1]]) > 0.5
-    keep |= technical & (within | before | after) & (scores > K["code"]) & (page.linked < 0.7)
+    amid = np.maximum.accumulate(keep) & np.maximum.accumulate(keep[::-1])[::-1]
+    likely = (within | before | after) & (scores > K["code"]) | amid & (scores > 0.25)
+    keep |= technical & likely & (page.linked < 0.7)
     keep |= before & after & (scores > K["gap"])
 
 
@@ -103,7 +105,7 @@ def _settle_headings(page: Page, scores: Array, keep: Array) -> None:
 def with_pictures(layout: Layout, blocks: list[Block], keep: Array) -> list[Block]:
     """The kept blocks, with the images and rules that stand among them."""
     kept = {block for block, chosen in zip(blocks, keep, strict=True) if chosen}
-    own = set(outside_landmarks(layout))
+    landmarks = Landmarks(layout)
     main: list[Block] = []
     waiting: list[Block] = []
     previous = None
@@ -111,10 +113,12 @@ def with_pictures(layout: Layout, blocks: list[Block], keep: Array) -> list[Bloc
         if block is not None and not block.text:
             waiting.append(block)
             continue
-        sides = [side for side in (previous, block) if side in kept and side is not None]
+        sides = [side for side in (previous, block) if side and side in kept] if waiting else []
         for picture in waiting:
             near = len(sides) == 2 or any(_are_close(layout, picture, side) for side in sides)
-            if near and picture in own and not _repeats(picture, [*sides, *main[-1:]]):
+            if not near or landmarks.is_furniture(picture):
+                continue
+            if not _repeats(picture, [*sides, *main[-1:]]):
                 main.append(picture)
         if block is not None and block in kept:
             main.append(block)
