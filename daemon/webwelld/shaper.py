@@ -23,13 +23,19 @@ class Shaper:
         self._shaped = Recent[Shaped](_SHAPED_BYTES)
 
     async def fit(
-        self, copy: Copy, text: str, max_chars: int, query: str | None, compact: bool
+        self,
+        copy: Copy,
+        text: str,
+        max_chars: int,
+        query: str | None,
+        compact: bool,
+        more: str | None = None,
     ) -> Shaped:
         if not max_chars or len(text) <= max_chars:
             return Shaped(self.count(copy, text), len(text))
-        job = Fit(text, max_chars, query, compact, copy.document.kind == "json")
+        job = Fit(text, max_chars, query, compact, copy.document.kind == "json", more)
         is_main = text is copy.document.text
-        return await self._shape(copy, job, (copy.digest, is_main, max_chars, query, compact))
+        return await self._shape(copy, job, (copy.digest, is_main, max_chars, query, compact, more))
 
     async def browse(
         self, copy: Copy, views: Views | None, request: BrowseUrl, fragment: str

@@ -55,12 +55,18 @@ class Fit(Shape[Shaped]):
     query: str | None
     compact: bool
     is_json: bool
+    more: str | None = None
 
     def run(self) -> Shaped:
         from webwelld.shape.fit import fit
 
         return fit(
-            self.text, self.max_chars, query=self.query, compact=self.compact, is_json=self.is_json
+            self.text,
+            self.max_chars,
+            query=self.query,
+            compact=self.compact,
+            is_json=self.is_json,
+            more=self.more,
         )
 
 

@@ -50,6 +50,11 @@ def test_an_error_status_comes_with_its_body(client, site):
     assert (page.status, json.loads(page.text)) == (422, {"error": "no"})
 
 
+def test_a_cut_answer_to_a_post_does_not_send_the_model_to_other_tools(client, site):
+    hint = client.fetch_url(site.page("/"), "POST", max_chars=200).hint
+    assert ("max_chars" in hint, "browse_url" in hint) == (True, False)
+
+
 def test_head_shows_the_headers(client, site):
     page = client.fetch_url(site.page("/", headers={"X-Mark": "7"}), "head")
     assert "x-mark: 7" in page.text.splitlines()

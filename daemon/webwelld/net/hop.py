@@ -52,6 +52,11 @@ class Hop(Transfer[Response], kw_only=True):
     cookies: list[SetCookies] = []
     allow_private: bool = False
 
+    @property
+    def plain(self) -> bool:
+        """Whether every caller would get the same answer, which may then be shared and stored."""
+        return self.method == "GET" and not (self.headers or self.body or self.target.credentials)
+
     def repeatable(self) -> bool:
         return self.method == "GET"
 

@@ -59,9 +59,7 @@ class Journey:
         self.hop = hop
         self.start = hop.target
         self.redirects = 0
-        # Whether what it reaches is the same for every caller, and so may be shared and stored.
-        self.plain = hop.method == "GET" and not (hop.headers or hop.body or hop.target.credentials)
-        self.storable = self.plain
+        self.plain = self.storable = hop.plain
         self.redirects_storable = True
         self.redirects_fresh_until = math.inf
 

@@ -8,6 +8,9 @@ from webwelld.daemon import Daemon
 from webwelld.net import urls
 from webwelld.net.journey import first_hop
 
+# No other tool can ask for this response.
+_MORE = "For more, raise max_chars, but only if the request is safe to send again."
+
 
 async def handle(request: FetchUrl, daemon: Daemon, call: Call) -> Page:
     target = urls.parse(request.url)
@@ -26,5 +29,6 @@ async def handle(request: FetchUrl, daemon: Daemon, call: Call) -> Page:
     max_chars = request.max_chars
     if max_chars is None:
         max_chars = PAGE_CHARS if copy.document.kind == "json" else FETCH_CHARS
-    shaped = await daemon.shaper.fit(copy, text, max_chars, None, request.compact)
+    more = None if hop.plain and copy.status < 300 else _MORE
+    shaped = await daemon.shaper.fit(copy, text, max_chars, None, request.compact, more)
     return answers.page(target, got, shaped)

@@ -25,7 +25,8 @@ async def handle(request: ReadSaved, daemon: Daemon, call: Call) -> Page:
     )
     copy, _ = await daemon.reader.extract(copy, views=False, index=False)
     answers.require_no_wall(copy)
+    more = "For more, raise max_chars or change the query."
     shaped = await daemon.shaper.fit(
-        copy, copy.document.text, request.max_chars, request.query, request.compact
+        copy, copy.document.text, request.max_chars, request.query, request.compact, more
     )
     return answers.page(None, Got(copy), shaped)
