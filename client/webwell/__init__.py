@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from webwell.client import Client
 from webwell.errors import WebwellError
-from webwell.messages.browser import BrowserState, Run
+from webwell.messages.browser import BrowserState, ListedRun, Run
 from webwell.messages.cache import CacheStats, Cleared, Match, Matches
 from webwell.messages.daemon import DaemonState
 from webwell.messages.pages import Compaction, Link, Links, Page
@@ -41,6 +41,7 @@ __all__ = [
     "Images",
     "Link",
     "Links",
+    "ListedRun",
     "Match",
     "Matches",
     "Page",

@@ -38,7 +38,7 @@ class AsyncClient(Calls):
         for attempt in count():
             try:
                 link = await self._connected()
-                deadline = deadline or anyio.current_time() + request.seconds() + connection.GRACE
+                deadline = deadline or anyio.current_time() + connection.patience(request)
                 with anyio.CancelScope(deadline=deadline):
                     return await link.ask(request, on_progress)
                 break

@@ -41,7 +41,7 @@ class Client(Calls):
         for attempt in count():
             try:
                 link = self._take()
-                deadline = deadline or time.monotonic() + request.seconds() + connection.GRACE
+                deadline = deadline or time.monotonic() + connection.patience(request)
                 return connection.outcome(request, self._ask(link, data, deadline, on_progress))
             except Lost as lost:
                 self.close()

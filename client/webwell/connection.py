@@ -19,8 +19,7 @@ from webwell.version import __version__
 
 R = TypeVar("R")
 
-# The daemon answers by the call's deadline; a client waits this much longer before it gives up.
-GRACE = 5.0
+_GRACE = 5.0
 ATTEMPTS = 4
 _WELCOME_SECONDS = 30.0
 
@@ -42,6 +41,11 @@ class Lost(Exception):
         raise WebwellError(
             "daemon_unavailable", f"The daemon went away during {request.name}.", hint
         ) from None
+
+
+def patience(request: Request[Any]) -> float:
+    """The daemon answers by the call's deadline. A client waits a little longer."""
+    return request.seconds() + request.overtime + _GRACE
 
 
 def no_answer(request: Request[Any]) -> WebwellError:

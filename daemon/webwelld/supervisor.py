@@ -50,6 +50,7 @@ async def run(
             async with trio.open_nursery() as clients:
                 await _accept(sock, file, server, clients)
                 systemd.notify("STOPPING=1")
+                daemon.bridge.wind_down()
                 with trio.move_on_after(_DRAIN_SECONDS):
                     while daemon.calls:
                         await trio.sleep(0.02)

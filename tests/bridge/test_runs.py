@@ -1,12 +1,13 @@
 """The four tools, with a well-behaved extension."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import trio
 
 from tests.harness.daemons import fails, until
-from tests.harness.extension import asks, done, running
+from tests.harness.extension import Extension, asks, done, running
 
 CHOICES = ["once", "always", "deny"]
 FIXED = [
@@ -233,3 +234,14 @@ async def test_many_clients_get_their_own_runs_from_replies_out_of_order(daemon,
         for number in range(12):
             nursery.start_soon(ask, f"task {number}")
     assert texts == {f"task {n}": f"Done: task {n}" for n in range(12)}
+
+
+def test_a_stopping_daemon_hands_over_the_run(make_daemon):
+    daemon = make_daemon()
+    with Extension.of(daemon) as browser, ThreadPoolExecutor() as threads:
+        browser.plan("slow", running())
+        waiting = threads.submit(daemon.client.browser_task, "slow")
+        until(lambda: browser.runs)
+        daemon.process.terminate()
+        run = waiting.result()
+    assert (run.still_running, [run.run_id]) == (True, list(browser.runs))
