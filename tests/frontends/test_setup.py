@@ -81,6 +81,14 @@ def test_a_users_file_gains_only_the_entry(webwell, home, target, original):
     assert file.read_bytes().decode() == original
 
 
+def test_mixed_line_ends_stay_mixed(webwell, home):
+    original = b'{\r\n "mcpServers": {\r\n  "b": {}\n }\n}'
+    file = write(home, "cursor", original)
+    webwell("setup", "cursor")
+    webwell("setup", "cursor", "--remove")
+    assert file.read_bytes() == original
+
+
 def test_the_entry_takes_the_files_indentation(webwell, home):
     file = write(home, "cursor", json.dumps({"theme": {"dark": True}}, indent=4) + "\n")
     webwell("setup", "cursor")

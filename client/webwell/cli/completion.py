@@ -13,7 +13,7 @@ _SHELLS = ("bash", "zsh", "fish")
 @click.argument("shell", type=click.Choice(_SHELLS, case_sensitive=False), required=False)
 @click.pass_context
 def completion(ctx: click.Context, shell: str | None) -> None:
-    """Print the script that completes commands and options, for your shell or the one named.
+    """Print the completion script for your shell, or the one named.
 
     \b
     Examples:

@@ -13,9 +13,10 @@ _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red", "skipped": None
 @click.command()
 @options.as_json
 def doctor(as_json: bool) -> None:
-    """Check the settings, the daemon, the cache, a read, the bridge and each frontend.
+    """Find what is broken, and say how to fix it.
 
-    It contacts nothing outside this machine. Exits 1 if a check fails.
+    It checks the settings, the daemon, the cache, a read, the bridge and each frontend, and
+    contacts nothing outside this machine. Exits 1 if a check fails.
 
     \b
     Example:

@@ -79,7 +79,9 @@ def http(
     show_token: bool,
     as_json: bool,
 ) -> None:
-    """Serve the tools over HTTP: MCP, JSON with OpenAPI, and Open WebUI's search and loader.
+    """Serve the tools over HTTP, behind a bearer token.
+
+    It speaks MCP, JSON with an OpenAPI document, and Open WebUI's external search and loader.
 
     \b
     Examples:

@@ -155,7 +155,7 @@ def _without(text: str, member: _Member, members: list[_Member]) -> str:
     if _indent(text, member.start) is None:
         before = before.rstrip(" \t")
     elif re.match(r"[ \t]*\r?\n", rest):
-        before, rest = before.rstrip(" \t"), rest[rest.index("\n") + 1 :]
+        before = before.rstrip(" \t").removesuffix("\n").removesuffix("\r")
     if member.comma is None and len(members) > 1 and (comma := members[-2].comma):
         before = before[:comma] + before[comma + 1 :]
     return before + rest

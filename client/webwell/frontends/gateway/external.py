@@ -60,13 +60,14 @@ async def load(desk: Desk, body: dict[str, Any]) -> list[Document]:
             'Send {"urls": ["https://example.com"]}.',
         )
     loaded: dict[int, Document] = {}
+    problems: set[str] = set()
 
     async def load_one(index: int, url: Any) -> None:
         try:
             request = desk.offer.request(ResearchUrl.name, {"url": url, "max_chars": 0})
             page = cast(Page, await desk.call(request))
         except WebwellError as error:
-            log.warning("URL %d of %d was not loaded (%s).", index + 1, len(urls), error.code)
+            problems.add(error.code)
         else:
             loaded[index] = Document(_content(page), {"source": url, "title": page.title or url})
 
@@ -74,6 +75,10 @@ async def load(desk: Desk, body: dict[str, Any]) -> list[Document]:
         for index, url in enumerate(urls):
             if isinstance(url, str):
                 nursery.start_soon(load_one, index, url)
+    if problems:
+        log.warning(
+            "Loaded %d of %d URLs: %s.", len(loaded), len(urls), ", ".join(sorted(problems))
+        )
     return [loaded[index] for index in sorted(loaded)]
 
 

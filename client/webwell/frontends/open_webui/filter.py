@@ -24,7 +24,7 @@ Emitter = Callable[[dict[str, Any]], Awaitable[None]] | None
 _URL = re.compile(
     r"(?:https?://|(?<![\w@./-])www\.)"
     r"(?:(?!\]\(|[,;]https?://)[^\s<>\"`|«»\u200b\u2014\u2018-\u201f\u2026\u3001\u3002\u3008-\u3011"
-    r"\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f\u2600-\u27bf\U0001f000-\U0001faff])+",
+    r"\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f\u2600-\u27bf\U0001f000-\U0001faff]){1,8192}",
     re.IGNORECASE,
 )
 _OPENERS = {")": "(", "]": "[", "}": "{"}
