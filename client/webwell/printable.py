@@ -19,3 +19,8 @@ def one_line(text: str, limit: int = 300) -> str:
     """Make outside text fit into one line of Webwell's own, where it cannot start another."""
     line = printable(" ".join(text.split()))
     return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def quoted(text: str, limit: int = 60) -> str:
+    """Outside text inside a message or a hint. Frontends know it by these marks, and fence it."""
+    return f"«{one_line(text[: 8 * limit], limit).replace('«', '‹').replace('»', '›')}»"

@@ -74,7 +74,8 @@ def test_a_section_runs_to_the_next_heading_of_its_rank(name, text):
 
 
 def test_a_repeated_heading_is_pointed_out():
-    assert 'section="Usage (2)"' in show(section="usage").note
+    assert 'section=«Usage (2)»' in show(section="usage").note
+    assert show(section="«Usage (2)»").text == show(section="Usage (2)").text
 
 
 @pytest.mark.parametrize("name", ["Licence", "sage", "!!"])
@@ -82,7 +83,7 @@ def test_an_unknown_section_lists_the_headings(name):
     with pytest.raises(WebwellError) as refusal:
         show(section=name)
     assert refusal.value.code == "bad_request"
-    assert '"Guide", "1. Install", "On macOS", "Usage"' in refusal.value.hint
+    assert '«Guide», «1. Install», «On macOS», «Usage»' in refusal.value.hint
 
 
 def test_headings_in_a_hint_are_short_quoted_and_harmless():
@@ -92,7 +93,7 @@ def test_headings_in_a_hint_are_short_quoted_and_harmless():
     hint = refusal.value.hint
     assert hint.isprintable()
     assert len(hint) < 1100
-    assert "\"0 say 'hi'" in hint
+    assert '«0 say "hi"' in hint
 
 
 @pytest.mark.parametrize(

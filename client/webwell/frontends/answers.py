@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from webwell import wording
 from webwell.errors import WebwellError
-from webwell.frontends.fence import Fence, defused
+from webwell.frontends.fence import Fence
 from webwell.frontends.offer import Offer
 from webwell.messages.base import Request
 from webwell.messages.browser import BrowserState, Run
@@ -23,15 +23,14 @@ from webwell.printable import one_line
 
 Lines = Iterator[str | None]
 
-_LONGEST_LINE = 8192
-
 
 def answer(offer: Offer, request: Request[Any], result: object) -> str:
     return "\n".join(filter(None, _Writer(offer, request).lines(result)))
 
 
 def failure(error: WebwellError) -> str:
-    return f"Error ({error.code}): {_line(error.message)}\nHint: {_line(error.hint)}"
+    line = Fence().quotes
+    return f"Error ({error.code}): {line(error.message)}\nHint: {line(error.hint)}"
 
 
 class _Writer:
@@ -60,7 +59,7 @@ class _Writer:
             yield f"Status: {page.status} {_url(page.content_type)}".rstrip()
         kept = " (stale copy)" if page.stale else " (cached)" if page.cached else ""
         yield f"Fetched: {_ago(page.fetched_at)}{kept}"
-        yield _note(page.hint)
+        yield self._note(page.hint)
         about = {"Title": page.title, "Author": page.author, "Published": page.published}
         heading = "".join(f"{name}: {one_line(value)}\n" for name, value in about.items() if value)
         if not page.text:
@@ -72,25 +71,25 @@ class _Writer:
     def _links(self, found: Links) -> Lines:
         yield f"Source: {_url(found.url)}"
         yield f"Found: {wording.counted(found.total, 'link')}"
-        yield _note(found.hint)
+        yield self._note(found.hint)
         yield from self._list(f"{_url(link.url)} {one_line(link.text)}" for link in found.links)
 
     def _results(self, found: SearchResults) -> Lines:
         count = wording.counted(len(found.results), "result")
         yield f"Found: {count} from {found.engine}. Today is {found.current_date}."
-        yield _note(found.hint)
+        yield self._note(found.hint)
         yield self._fence.notice if found.results else None
         # A fence each, so that one site cannot pass its words off as another's.
         for number, result in enumerate(found.results, 1):
             yield f"\n{number}. {_url(result.url)}"
             if result.error:
-                yield f"Not read: {self._offer.advice(_line(result.error))}"
-            yield _note(result.note and self._offer.advice(result.note))
+                yield f"Not read: {self._offer.advice(self._fence.quotes(result.error))}"
+            yield self._note(result.note and self._offer.advice(result.note))
             yield self._fence(_title(result.title), result.text or one_line(result.snippet, 1000))
 
     def _images(self, found: Images) -> Lines:
         yield f"Found: {wording.counted(len(found.images), 'image')} from {found.engine}."
-        yield _note(found.hint)
+        yield self._note(found.hint)
         yield self._fence.notice if found.images else None
         for number, image in enumerate(found.images, 1):
             yield f"\n{number}. File: {image.path}"
@@ -99,7 +98,7 @@ class _Writer:
 
     def _matches(self, found: Matches) -> Lines:
         yield f"Found: {wording.counted(len(found.matches), 'cached page')}"
-        yield _note(found.hint)
+        yield self._note(found.hint)
         yield self._fence.notice if found.matches else None
         for number, match in enumerate(found.matches, 1):
             yield f"\n{number}. {_url(match.url)} (fetched {_ago(match.fetched_at)})"
@@ -109,7 +108,7 @@ class _Writer:
         yield f"Cache: {stats.path}"
         yield f"Holds: {_amounts(stats.pages, stats.images)}, {wording.size(stats.size_bytes)}"
         yield f"Hits: {stats.hits:,}. Misses: {stats.misses:,}."
-        yield _note(stats.hint)
+        yield self._note(stats.hint)
         yield from self._list(map(_url, stats.urls))
 
     def _cleared(self, cleared: Cleared) -> Lines:
@@ -123,10 +122,10 @@ class _Writer:
     def _run(self, run: Run) -> Lines:
         for name in ("run_id", "status", "clarify_id", "prompt_kind"):
             if value := getattr(run, name):
-                yield f"{name}: {_line(value)}"
+                yield f"{name}: {self._fence.quotes(value)}"
         yield "still_running: true" if run.still_running else None
         yield f"Source: {_url(run.final_url)}" if run.final_url else None
-        yield _note(run.hint)
+        yield self._note(run.hint)
         said = [
             f"Error: {run.error}" if run.error else None,
             f"Question: {run.question}" if run.question else None,
@@ -137,19 +136,13 @@ class _Writer:
             yield self._fence.notice
             yield self._fence(*said)
 
+    def _note(self, hint: str | None) -> str | None:
+        return hint and f"Note: {self._fence.quotes(hint)}"
+
     def _list(self, lines: Iterable[str]) -> Lines:
         if listed := [line.rstrip() for line in lines]:
             yield self._fence.notice
             yield self._fence(*listed)
-
-
-def _note(hint: str | None) -> str | None:
-    return hint and f"Note: {_line(hint)}"
-
-
-def _line(words: str) -> str:
-    """Webwell's own words, which may quote a heading."""
-    return defused(one_line(words, _LONGEST_LINE))
 
 
 def _url(url: str) -> str:

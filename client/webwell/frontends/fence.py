@@ -3,9 +3,10 @@
 import os
 import re
 
-from webwell.printable import printable
+from webwell.printable import one_line, printable
 
 _LOOKALIKE = re.compile(r"<(?=[^\w<]{0,8}untrusted)", re.IGNORECASE)
+_QUOTES = re.compile(r"«[^»]*»(?:[,;| ]+«[^»]*»)*")
 
 
 class Fence:
@@ -18,6 +19,10 @@ class Fence:
     def __call__(self, *parts: str | None) -> str:
         text = defused(printable("\n".join(filter(None, parts))))
         return f"<{self._tag}>\n{text}\n</{self._tag}>"
+
+    def quotes(self, words: str) -> str:
+        """Webwell's own words as one line, with a fence around what they quote from outside."""
+        return _QUOTES.sub(rf"<{self._tag}>\g<0></{self._tag}>", defused(one_line(words, 8192)))
 
 
 def defused(text: str) -> str:

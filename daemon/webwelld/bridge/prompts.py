@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from webwell.errors import WebwellError
-from webwell.printable import one_line, printable
+from webwell.printable import one_line, printable, quoted
 from webwelld.bridge.frames import encode
 
 FREE_TEXT = "clarify"
@@ -62,7 +62,7 @@ class Prompt:
         alike = [sent for shown, sent in self.options.items() if shown.lower() == given.lower()]
         if len(alike) == 1:
             return alike[0]
-        choices = one_line(", ".join(map(encode, self.options)), 600)
+        choices = quoted(", ".join(map(encode, self.options)), 600)
         raise WebwellError(
             "bad_request",
             f"{encode(one_line(answer, 60))} is not an allowed answer, so it was not sent.",

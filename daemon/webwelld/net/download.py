@@ -12,7 +12,7 @@ import trio
 import urllib3
 
 from webwell.errors import WebwellError
-from webwell.printable import one_line
+from webwell.printable import one_line, quoted
 from webwelld import packing
 from webwelld.net.connections import Connections, Line
 from webwelld.net.hop import IMAGE_CAP, PAGE_CAP, PDF_CAP, REDIRECTS, Hop, Response
@@ -174,6 +174,6 @@ def _failure(hop: Hop, error: BaseException) -> WebwellError:
         cause = cause.__cause__ or cause.__context__
     return WebwellError(
         "network",
-        f"The request to {hop.target.host} failed: {one_line(reason, 160)!r}.",
+        f"The request to {hop.target.host} failed: {quoted(reason, 160)}.",
         "Check the URL and try once more, or use another source.",
     )

@@ -10,7 +10,7 @@ import ada_url
 from msgspec import Struct
 
 from webwell.errors import WebwellError
-from webwell.printable import one_line
+from webwell.printable import one_line, quoted
 from webwelld.net import guard
 
 _INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
@@ -75,10 +75,10 @@ def follow(base: Target, location: str) -> Target:
     if not url.startswith(("http://", "https://")):
         raise WebwellError(
             "blocked_address",
-            f"{base.host} redirects to {one_line(location, 100)!r}, which is not an http(s) URL.",
+            f"{base.host} redirects to {quoted(location)}, which is not an http(s) URL.",
             "Use another source.",
         )
-    return _target(url, location)
+    return _target(url, url)
 
 
 def domain(written: str) -> str:

@@ -4,9 +4,10 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from webwell.messages.pages import BrowseUrl
+from webwell.printable import quoted
 from webwelld.shape.grep import Grep
 from webwelld.shape.paging import page
-from webwelld.shape.sections import Part, Sections, quoted, unknown_section
+from webwelld.shape.sections import Part, Sections, unknown_section
 from webwelld.shape.shaped import Shaped
 from webwelld.shape.structured import browse_json
 

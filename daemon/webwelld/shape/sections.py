@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from webwell.errors import WebwellError
-from webwell.printable import one_line
+from webwell.printable import quoted
 from webwelld.shape.outline import Heading, outline, without_targets
 
 _NUMBERING = re.compile(r"^\W*(?:\d+(?:\.\d+)*[.):]?|[IVXivx]+[.)]|[A-Za-z][.)])\s+")
@@ -25,11 +25,6 @@ class Part(NamedTuple):
     label: str
     # How to ask for another part of the same name, if there is one.
     remark: str = ""
-
-
-def quoted(text: str) -> str:
-    """Outside text as it may stand in a note."""
-    return '"' + one_line(text[:400], 60).replace('"', "'") + '"'
 
 
 def _plain(title: str) -> str:
@@ -62,7 +57,7 @@ def named(titles: Sequence[str], name: str) -> list[int]:
 
 def choose(titles: Sequence[str], name: str, *, partly: bool) -> tuple[int, str] | None:
     """The title that `name` means, with a remark if it could mean others."""
-    found = named(titles, name)
+    found = named(titles, name := name.strip().strip("«»"))
     if len(found) > 1:
         second = quoted(titles[found[0]][:50] + " (2)")
         return found[0], f"{len(found)} sections have this heading; section={second} is the next."

@@ -7,9 +7,10 @@ import msgspec
 
 from webwell.errors import WebwellError
 from webwell.messages.pages import BrowseUrl
+from webwell.printable import quoted
 from webwelld.shape.grep import Grep
 from webwelld.shape.paging import check_offset, position_note
-from webwelld.shape.sections import choose, quoted, unknown_section
+from webwelld.shape.sections import choose, unknown_section
 from webwelld.shape.shaped import Shaped
 
 _GROUPS = ("blocks", "forms", "buttons")
