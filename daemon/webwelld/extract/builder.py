@@ -54,7 +54,7 @@ class Builder:
                     self.add_text(line)
         elif not text.isspace():
             if self.seam and runs and _apart(runs[-1], text, style):
-                runs.append(Run(" "))
+                runs.append(Run(" ", 0, style.link if style.link is runs[-1].link else None))
             self.add_run(Run(text, style.marks, style.link))
         elif runs and runs[-1].marks != b.BREAK and runs[-1].text[-1] != " ":
             runs.append(Run(" ", style.marks, style.link))
@@ -71,7 +71,7 @@ class Builder:
         if self.runs and self.runs[-1].marks == b.BREAK and not self.style.level:
             self.flush()
         elif self.runs:
-            self.runs.append(Run("\n", b.BREAK))
+            self.runs.append(Run("\n", b.BREAK, self.style.link))
 
     def add_block(self, block: Block) -> None:
         """Add a block that is not made of runs, after the open one."""

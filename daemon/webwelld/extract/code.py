@@ -14,6 +14,7 @@ _GUTTER = re.compile(
     re.IGNORECASE,
 )
 _LINE = re.compile(r"(?:^|\s)(?:(?:code|token|ec|cm)-)?line(?:\s|$)")
+_FUSED = re.compile(r"[^\s.,:;)|]")
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|lang:|highlight-source-|highlight-|brush:\s?|sourceCode\s|src-)"
     r"([\w+#.-]{1,24})"
@@ -40,6 +41,7 @@ def is_listing(element: Element) -> bool:
 def code_text(element: Element, visibility: Visibility) -> str:
     """The lines of a listing as the page shows them."""
     parts: list[str] = []
+    numbers = _unnamed_numbers(element)
     walker = etree.iterwalk(element, events=("start", "end"))
     for event, inner in walker:
         tag = inner.tag
@@ -52,7 +54,7 @@ def code_text(element: Element, visibility: Visibility) -> str:
                 parts.append(inner.tail)
         elif tag == "br":
             parts.append("\n")
-        elif inner is not element and _is_furniture(inner, visibility):
+        elif inner is not element and (inner in numbers or _is_furniture(inner, visibility)):
             walker.skip_subtree()
         else:
             if tag in _LINE_TAGS and parts and not parts[-1].endswith("\n"):
@@ -80,6 +82,28 @@ def code_language(element: Element) -> str:
         if _NAME.fullmatch(named) and named.lower() not in _NO_LANGUAGE:
             return named.lower()
     return ""
+
+
+def _unnamed_numbers(listing: Element) -> set[Element]:
+    """Numbers that open each line, count up, and would otherwise run into the code."""
+    numbers: list[Element] = []
+    fused = False
+    for line in listing.iter("div", "li"):
+        first = next(iter(line), None)
+        if first is None or line.text or (len(first) and first.tag != "span"):
+            continue
+        text = (first.text or (first[0].text if len(first) == 1 else "") or "").strip()
+        if not (text.isascii() and text.isdigit() and len(text) < 6):
+            continue
+        if numbers and int(text) != int(text_of(numbers[-1]).strip()) + 1:
+            return set()
+        if text_of(first).strip() != text:
+            return set()
+        numbers.append(first)
+        after = first.getnext()
+        code = first.tail or ("" if after is None else next(map(str, after.itertext()), ""))
+        fused = fused or _FUSED.match(code) is not None
+    return set(numbers) if fused and (len(numbers) > 1) else set()
 
 
 def _first_cell(table: Element) -> Element | None:

@@ -114,7 +114,7 @@ def author_of(declared: Declared, layout: Layout) -> str | None:
     candidates += [declared.first(name) for name in _AUTHOR_NAMES]
     for name in (*candidates, *islice(_marked_texts(layout, _BYLINE), 1)):
         name = _BY.sub("", one_line(html.unescape(name[:1000])))
-        if any(map(str.isalpha, name)) and "://" not in name:
+        if any(map(str.isalpha, name)) and "://" not in name and not iso_date(name):
             return name
     return None
 

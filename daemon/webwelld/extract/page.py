@@ -3,14 +3,22 @@
 from functools import partial
 
 from webwelld.extract.blocks import Block, Element, Layout
+from webwelld.extract.content.assemble import assemble
 from webwelld.extract.content.model import Model, shipped_model
-from webwelld.extract.content.select import main_blocks, with_pictures
+from webwelld.extract.content.select import main_blocks
 from webwelld.extract.document import Document, Engine
 from webwelld.extract.embedded import embedded_blocks
-from webwelld.extract.metadata import author_of, declared_by, published_of, refresh_of, title_of
+from webwelld.extract.metadata import (
+    Declared,
+    author_of,
+    declared_by,
+    published_of,
+    refresh_of,
+    title_of,
+)
 from webwelld.extract.parse import parse
 from webwelld.extract.render import render
-from webwelld.extract.second_opinion import trafilatura_choice
+from webwelld.extract.second_opinion import trafilatura_byline, trafilatura_choice
 from webwelld.extract.shells import (
     PLACEHOLDER_CHARS,
     is_placeholder,
@@ -42,18 +50,33 @@ def read_page(
         refresh_url=refresh_of(declared, base, url),
     )
     main: list[Block] = []
+    headline = None
     if not document.wall and is_shell(root, layout, shown):
         main = _fill_shell(document, root, layout, shown)
     if not main and engine == "trafilatura":
         texts = [block for block in layout.blocks if block.text]
-        main = with_pictures(layout, texts, trafilatura_choice(root, texts))
+        main = assemble(layout, texts, trafilatura_choice(root, texts, fast=False))
     if not main:
-        opinion = partial(trafilatura_choice, root)
-        main = main_blocks(layout, declared, base, model or shipped_model(), opinion)
+        opinion = partial(trafilatura_choice, root, fast=True)
+        main, headline = main_blocks(layout, declared, base, model or shipped_model(), opinion)
+    if not (document.author and document.published) and _reads_as_article(declared, main):
+        author, published = trafilatura_byline(layout, main)
+        document.author = document.author or author
+        document.published = document.published or published
     document.text = render(main)[0]
     if views:
+        # The title stands for the headline in the plain text; here it is a section to point at.
+        main = [headline, *main] if headline else main
         document.views = views_of(main, walk(root) if layout.partial else layout, base, url)
     return document
+
+
+def _reads_as_article(declared: Declared, main: list[Block]) -> bool:
+    """Shops and listings have no author or date worth the search."""
+    if not all(block.node for block in main):
+        return False
+    prose = sum(len(block.text) for block in main if len(block.text) > 120)
+    return declared.is_article() or prose > 0.6 * sum(len(block.text) for block in main)
 
 
 def _fill_shell(

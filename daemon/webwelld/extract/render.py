@@ -21,12 +21,17 @@ def render(blocks: list[Block], base: str | None = None) -> tuple[str, dict[str,
     previous: tuple[Frame, ...] = ()
     for block in blocks:
         body = _body(block, base)
-        if not body or (block.kind == "rule" and (not parts or parts[-1] == "---")):
+        idle = block.kind == "rule" and (block.frames or not parts or parts[-1] == "---")
+        if idle or not body:
             continue
         frames = tuple(frame for frame in block.frames if frame.kind != "plain")
         if block.kind == "heading":
             body = "#" * block.level + " " + _number(block, opened) + body
         if block.kind in _AT_MARGIN:
+            step = block.frames[-1] if block.frames else None
+            if step and step not in opened and step.label[:1].isdigit():
+                body = f"{step.label.strip()}\n\n{body}"
+                opened[step] = ""
             opened.update(
                 (frame, "") for frame in frames if frame.kind == "item" and frame in opened
             )

@@ -21,7 +21,9 @@ _BOMS = (b"\xff\xfe", b"\xfe\xff", b"\x00\x00\xfe\xff")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _PDF = re.compile(rb"%PDF-\d\.\d")
 _PROLOGUE = re.compile(r"(?:\s++|<\?[^>]*+>|<!--.*?-->)*+", re.DOTALL)
-_FEED = re.compile(r"(?:<!DOCTYPE\s+rss[^>]*>\s*)?<(?:rss|(?:\w+:)?feed|rdf:RDF)[\s>]")
+_FEED = re.compile(
+    r"(?:<!DOCTYPE\s+\w+[^>\[]*(?:\[[^\]]*\]\s*)?>\s*)?<(?:rss|(?:\w+:)?feed|rdf:RDF)[\s>]"
+)
 _PAGE = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
 _FRAGMENT = re.compile(
     r"<(?:title|meta|link|script|style|div|p|h[1-6]|table|article|main|section|ul|ol|pre|a|span"

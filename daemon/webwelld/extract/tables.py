@@ -95,6 +95,7 @@ def _span(cell: Cell, name: str) -> int:
 
 def _spread(rows: list[list[Cell]], blocks: list[Block]) -> list[list[list[Run]]]:
     budget = _GROWTH * sum(map(len, rows)) + 1000
+    echoes = _GROWTH * sum(len(block.text) for block in blocks[rows[0][0].start :]) + 20_000
     widest = max(map(len, rows))
     # For each column, how many more rows a cell from above covers, and what it says.
     above: dict[int, tuple[int, list[Run]]] = {}
@@ -113,13 +114,13 @@ def _spread(rows: list[list[Cell]], blocks: list[Block]) -> list[list[list[Run]]
                 left, runs = above.get(len(line), (1, []))
                 if left > 1:
                     below[len(line)] = (left - 1, runs)
-                line.append(runs)
+                echoes -= _size(runs)
+                line.append(runs if echoes > 0 else [])
                 budget -= 1
             if cell is None:
                 break
             runs = _cell_runs(blocks[cell.start : cell.end])
-            size = sum(len(run.text) + len(run.link.href if run.link else "") // 4 for run in runs)
-            echo = runs if size <= _REPEATED_CHARS and len(runs) < 20 else []
+            echo = runs if _size(runs) <= _REPEATED_CHARS else []
             extra = max(0, min(_span(cell, "colspan") - 1, max(widest, 50), budget))
             budget -= extra
             height = _span(cell, "rowspan")
@@ -130,6 +131,12 @@ def _spread(rows: list[list[Cell]], blocks: list[Block]) -> list[list[list[Run]]
         above = below
         lines.append(line)
     return lines
+
+
+def _size(runs: list[Run]) -> int:
+    return sum(
+        len(run.text) + len(run.src + (run.link.href if run.link else "")) // 4 for run in runs
+    )
 
 
 def _cell_runs(blocks: list[Block]) -> list[Run]:

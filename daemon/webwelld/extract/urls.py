@@ -8,6 +8,8 @@ from webwell.printable import printable
 
 # A longer address is a payload rather than a link.
 MAX_URL = 2048
+# A declared base is copied into every link.
+_MAX_BASE = 300
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
 _KEPT = ("http://", "https://", "mailto:", "tel:", "ftp://")
 
@@ -34,5 +36,5 @@ def base_of(url: str, canonical: str, declared: str) -> str:
     """What a page's relative links are relative to. A saved file may name its own address."""
     if not url and is_web(named := absolute(canonical, "")):
         url = named
-    resolved = absolute(declared, url)
+    resolved = absolute(declared, url) if len(declared) <= _MAX_BASE else ""
     return resolved if is_web(resolved) else url

@@ -258,7 +258,7 @@ class _Walker(Builder):
         if tex and display:
             self.add_block(Block("formula", tex, self.node))
         elif tex:
-            self.add_run(Run(tex, b.MATH))
+            self.add_run(Run(tex, b.MATH, self.style.link))
         return False
 
     def open_inline_code(self, element: Element, attributes: Attributes) -> bool:
@@ -276,6 +276,7 @@ class _Walker(Builder):
     def open_table(self, element: Element, attributes: Attributes) -> bool:
         if is_listing(element):
             return self.open_code(element, attributes)
+        self.restyle().link = None
         presentation = attributes.get("role") in ("presentation", "none")
         self.tables.append(OpenTable(len(self.layout.blocks), presentation, [[]]))
         return True

@@ -76,7 +76,7 @@ def _is_challenge(root: Element, layout: Layout, headings: list[str], text: str)
     demands = _DEMAND.search(text) is not None
     if (vendor and (titled or demands or len(text) < 500)) or (named_so and (titled or demands)):
         return True
-    if titled and (demands or len(text) < 150):
+    if titled and len(text) < (450 if demands else 150):
         return True
     # A contact form with a CAPTCHA asks the same, but has fields to fill in.
     fields = [

@@ -80,7 +80,7 @@ class Page:
         columns["last"] = np.where(letters.last == kinds.WIDE, kinds.LOWER, letters.last)
         columns["tag"] = np.array([_TAG_CODES.get(tag, 0) for tag in tree.tags])[tree.owner]
         columns["in_p"] = tree.nearest(np.array([tag == "p" for tag in tree.tags])) > 0
-        columns["seen_before"] = letters.seen_before
+        self.seen_before = columns["seen_before"] = letters.seen_before
         columns["seen_after"] = letters.seen_after
         texts: dict[str, int] = {}
         first = np.array([texts.setdefault(block.text, i) for i, block in enumerate(self.blocks)])

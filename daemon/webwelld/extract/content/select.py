@@ -4,19 +4,24 @@ from collections.abc import Callable
 
 import numpy as np
 
-from webwelld.extract.blocks import IMAGE, Block, Layout
+from webwelld.extract.blocks import Block, Layout
+from webwelld.extract.content.assemble import assemble, post_openings
 from webwelld.extract.content.features import Page
 from webwelld.extract.content.model import Model
 from webwelld.extract.content.outline import Array
-from webwelld.extract.landmarks import Landmarks, outside_landmarks
+from webwelld.extract.landmarks import outside_landmarks
 from webwelld.extract.metadata import Declared
 
 # A page with more blocks is a long document with little furniture, and costly to score.
 MAX_SCORED_BLOCKS = 20_000
+# Below this expected precision the model is unsure, and trafilatura gets a say.
+_UNSURE = 0.33
+# trafilatura's time grows faster than a page does.
+_MAX_OPINION_ELEMENTS = 4000
 # A page with no more classes than this was written by hand, and its tags can be trusted.
 _PLAIN_CLASSES = 14
 _FURNITURE = ("comment", "related", "share", "promo", "consent", "overlay", "crumbs", "aside")
-K = dict(bias=0.04, head=0.1, lone=1, code=0.05, items=0.15, gap=0.35, h1=0, plain=1)
+K = dict(bias=1.15, steep=0, head=0.1, code=0.05, items=0.15, gap=0.35, h1=1, rep=1, amid=0.25)
 
 
 def main_blocks(
@@ -24,31 +29,49 @@ def main_blocks(
     declared: Declared,
     url: str,
     model: Model,
-    second_opinion: Callable[[list[Block]], Array] | None = None,
-) -> list[Block]:
-    """The main content. It is empty only when the page is."""
+    second_opinion: Callable[[list[Block]], Array],
+) -> tuple[list[Block], Block | None]:
+    """The main content, and its headline if that was left out for repeating the title."""
     count = sum(1 for block in layout.blocks if block.text)
     if not 0 < count <= MAX_SCORED_BLOCKS:
-        return outside_landmarks(layout) or layout.blocks
+        return outside_landmarks(layout) or layout.blocks, None
     page = Page(layout, declared, url)
-    return with_pictures(layout, page.blocks, choose(layout, page, model.scores(page)))
+    scores = model.scores(page)
+    plain = len(set(layout.classes)) <= _PLAIN_CLASSES
+    if not plain and _is_unsure(page, scores) and len(layout.tags) < _MAX_OPINION_ELEMENTS:
+        scores = 0.75 * scores + 0.25 * second_opinion(page.blocks)
+    keep = choose(layout, page, scores, plain)
+    headline = _headline(page, keep)
+    if headline and not plain and declared.is_article() and headline.text in declared.title:
+        keep[page.headline] = False
+    main = assemble(layout, page.blocks, keep, post_openings(page, keep))
+    return main, None if keep[page.headline] else headline
 
 
-def choose(layout: Layout, page: Page, scores: Array) -> Array:
+def choose(layout: Layout, page: Page, scores: Array, plain: bool) -> Array:
     keep = _cut(scores, page.length)
-    if K["plain"] and len(set(layout.classes)) <= _PLAIN_CLASSES:
+    if plain:
         keep = _plain_choice(layout, page, keep)
+    _keep_repetitive(page, keep)
     _fill_gaps(page, scores, keep)
     _complete_lists(page, scores, keep)
-    _settle_headings(page, scores, keep)
+    _keep_headings(page, scores, keep)
     return keep
 
 
+def _is_unsure(page: Page, scores: Array) -> bool:
+    """True when the model is unsure, or finds almost nothing on a page with prose."""
+    mass = scores * page.length
+    little = mass.sum() < 150 and (page.prose * page.length * ~page.chrome).sum() > 600
+    return bool(little or (mass * scores).sum() < _UNSURE * mass.sum())
+
+
 def _cut(scores: Array, length: Array) -> Array:
-    """Keep the blocks whose chance of being content raises the expected F1."""
+    """A block raises the expected F1 when its chance of being content is over half of that F1."""
     order = np.argsort(-scores, kind="stable")
-    expected = np.cumsum((scores * length)[order]) / (np.cumsum(length[order]) + scores @ length)
-    threshold = expected.max() * (1 + 2.5 * K["bias"])
+    mass = (scores * length)[order]
+    expected = (2 * np.cumsum(mass) / (np.cumsum(length[order]) + mass.sum())).max()
+    threshold = expected / 2 * K["bias"] + K["steep"] * max(0, expected - 0.8)
     return np.asarray(scores >= min(threshold, scores.max()))
 
 
@@ -69,16 +92,27 @@ def _plain_choice(layout: Layout, page: Page, keep: Array) -> Array:
     return chosen if chosen.any() else keep
 
 
+def _keep_repetitive(page: Page, keep: Array) -> None:
+    """Repetition marks boilerplate, unless it is the bulk of the page, as in a log or a litany."""
+    bulk = np.bincount(page.path, weights=page.length)[page.path] > 0.6 * page.size[0]
+    alike = page.group_mean(page.path, page.seen_before) > 0.7
+    keep |= (
+        bulk
+        & alike
+        & (page.group_mean(page.path, page.linked) < 0.3)
+        & ~page.chrome
+        & bool(K["rep"])
+    )
+
+
 def _fill_gaps(page: Page, scores: Array, keep: Array) -> None:
     """Keep what lies within the content and is unlikely to be an insertion."""
-    tree = page.outline
-    kept = tree.totals(keep * page.length) / page.size
+    kept = page.outline.totals(keep * page.length) / page.size
     before, after = np.append(False, keep[:-1]), np.append(keep[1:], False)
     technical = np.array([block.kind in ("code", "table", "formula") for block in page.blocks])
     within = np.maximum(kept[page.around[0]], kept[page.around[1]]) > 0.5
-    amid = np.maximum.accumulate(keep) & np.maximum.accumulate(keep[::-1])[::-1]
-    likely = (within | before | after) & (scores > K["code"]) | amid & (scores > 0.25)
-    keep |= technical & likely & (page.linked < 0.7)
+    beside = (within | before | after) & (scores > K["code"]) & (page.linked < 0.7)
+    keep |= technical & (beside | (scores > K["amid"]))
     keep |= before & after & (scores > K["gap"])
 
 
@@ -92,54 +126,16 @@ def _is_listed(block: Block) -> bool:
     return bool(block.frames) and block.frames[-1].kind != "plain"
 
 
-def _settle_headings(page: Page, scores: Array, keep: Array) -> None:
+def _keep_headings(page: Page, scores: Array, keep: Array) -> None:
     """Content keeps the heading over it."""
-    count = len(keep)
-    for index in np.flatnonzero(page.level)[::-1]:
-        if index + 1 < count and keep[index + 1] and scores[index] > K["head"]:
-            keep[index] |= not 0 < page.level[index + 1] <= page.level[index]
-    if K["h1"] and page.level[page.headline] == 1 and page.linked[page.headline] < 0.5:
-        keep[page.headline] |= page.in_title[page.headline] > 0.5 and keep[page.headline :].any()
+    parents = page.around[0]
+    for index in np.flatnonzero(page.level[:-1] * ~keep[:-1])[::-1]:
+        if keep[index + 1] and not 0 < page.level[index + 1] <= page.level[index]:
+            sibling = parents[index] == parents[index + 1] and page.linked[index] < 0.5
+            keep[index] = scores[index] > K["head"] or (sibling and page.level[index] > 1)
 
 
-def with_pictures(layout: Layout, blocks: list[Block], keep: Array) -> list[Block]:
-    """The kept blocks, with the images and rules that stand among them."""
-    kept = {block for block, chosen in zip(blocks, keep, strict=True) if chosen}
-    landmarks = Landmarks(layout)
-    main: list[Block] = []
-    waiting: list[Block] = []
-    previous = None
-    for block in (*layout.blocks, None):
-        if block is not None and not block.text:
-            waiting.append(block)
-            continue
-        sides = [side for side in (previous, block) if side and side in kept] if waiting else []
-        for picture in waiting:
-            near = len(sides) == 2 or any(_are_close(layout, picture, side) for side in sides)
-            if not near or landmarks.is_furniture(picture):
-                continue
-            if not _repeats(picture, [*sides, *main[-1:]]):
-                main.append(picture)
-        if block is not None and block in kept:
-            main.append(block)
-        waiting, previous = [], block
-    return main
-
-
-def _are_close(layout: Layout, picture: Block, text: Block) -> bool:
-    """True when the picture lies inside the text's parent element."""
-    node, holder = picture.node, layout.parents[text.node]
-    for _ in range(4):
-        node = layout.parents[node]
-        if node == holder:
-            return picture.kind == "image"
-    return False
-
-
-def _repeats(picture: Block, neighbours: list[Block]) -> bool:
-    """An alt text that repeats a caption, a heading or the last image adds nothing."""
-    alts = [run.text for run in picture.runs if run.marks & IMAGE]
-    return len(alts) == 1 and any(
-        alts[0] in other.text[:1000] or any(run.text == alts[0] for run in other.runs[:3])
-        for other in neighbours
-    )
+def _headline(page: Page, keep: Array) -> Block | None:
+    index = page.headline
+    titled = page.level[index] == 1 and page.in_title[index] > 0.5
+    return page.blocks[index] if titled and keep[index + 1 :].any() else None
