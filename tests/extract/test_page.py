@@ -63,6 +63,21 @@ def test_the_posts_of_a_thread_are_set_apart():
     assert read_html(posts).text == "\n\n".join([*PROSE[:2], "---", *PROSE[2:]])
 
 
+def test_tab_panels_get_the_names_of_their_tabs():
+    tabs = '<div><button role="tab">Linux</button><button role="tab">macOS</button></div>'
+    panels = '<div role="tabpanel">apt it</div><div role="tabpanel" hidden>brew it</div>'
+    text = read_html(PARAGRAPHS + tabs + panels).text
+    assert text.endswith("begin.\n\n**Linux**\n\napt it\n\n**macOS**\n\nbrew it")
+
+
+def test_questions_notes_and_attributions_are_not_furniture():
+    html = (
+        '<h3><button>Why?</button></h3><aside role="note">Mind it.</aside>'
+        "<blockquote>It held.<footer>Ada</footer></blockquote><aside>Buy now</aside>"
+    )
+    assert read_html(html).text == "### Why?\n\n> [!NOTE]\n> Mind it.\n\n> It held.\n>\n> Ada"
+
+
 def test_a_tiny_page_is_all_content():
     assert read_html("<h1>Hi</h1><p>ok</p>").text == "# Hi\n\nok"
 

@@ -66,6 +66,6 @@ def test_an_article_that_waits_behind_a_placeholder_is_read(attribute):
     assert not document.spa_suspected
 
 
-def test_a_short_page_does_not_reveal_its_hidden_text():
-    shown = "The office is closed today. We open again on Monday."
+@pytest.mark.parametrize("shown", ["Closed today.", "Loading docks are closed until 9 on Monday."])
+def test_a_short_page_does_not_reveal_its_hidden_text(shown):
     assert read_html(f"<p>{shown}</p><div hidden>{PARAGRAPHS}</div>").text == shown

@@ -58,6 +58,10 @@ class Block(Struct, eq=False, gc=False):
     language: str = ""
     grid: Grid | None = None
 
+    def is_note(self) -> bool:
+        """True inside a note, a warning or their like."""
+        return any(frame.kind == "quote" and frame.label for frame in self.frames)
+
 
 class Layout(Struct):
     """The visible page. Elements are numbered in document order, and 0 stands above them all."""

@@ -31,9 +31,9 @@ def is_listing(element: Element) -> bool:
         cell = _first_cell(element)
         return cell is not None and _is_gutter_cell(cell)
     parent = element.getparent()
-    if parent is None or (parent.text or "").strip() or (element.tail or "").strip():
+    if parent is None or element.getprevious() is not None or element.getnext() is not None:
         return False
-    if element.getprevious() is not None or element.getnext() is not None:
+    if (parent.text or "").strip() or (element.tail or "").strip():
         return False
     return element.find("br") is not None or "\n" in (element.text or "").strip()
 
@@ -89,7 +89,7 @@ def _unnamed_numbers(listing: Element) -> set[Element]:
     numbers: list[Element] = []
     fused = False
     for line in listing.iter("div", "li"):
-        first = next(iter(line), None)
+        first = next((child for child in line if child.tag != "style"), None)
         if first is None or line.text or (len(first) and first.tag != "span"):
             continue
         text = (first.text or (first[0].text if len(first) == 1 else "") or "").strip()
@@ -100,10 +100,10 @@ def _unnamed_numbers(listing: Element) -> set[Element]:
         if text_of(first).strip() != text:
             return set()
         numbers.append(first)
-        after = first.getnext()
+        after = next((later for later in first.itersiblings() if later.tag != "style"), None)
         code = first.tail or ("" if after is None else next(map(str, after.itertext()), ""))
         fused = fused or _FUSED.match(code) is not None
-    return set(numbers) if fused and (len(numbers) > 1) else set()
+    return set(numbers) if fused and len(numbers) > 1 else set()
 
 
 def _first_cell(table: Element) -> Element | None:

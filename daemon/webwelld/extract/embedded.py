@@ -7,6 +7,7 @@ from typing import Any
 from webwelld.extract.blocks import BREAK, Block, Element, Frame, Run
 from webwelld.extract.metadata import load_json
 from webwelld.extract.parse import parse
+from webwelld.extract.plaintext import markdown_parts
 from webwelld.extract.walk import walk
 
 _STATE = re.compile(
@@ -27,8 +28,6 @@ _SKIPPED_KEY = re.compile(
 _TAG = re.compile(r"</(?:p|div|h[1-6]|li|a|b|strong|em|span|pre|td)>|<br ?/?>")
 _CODE_SIGNS = re.compile(r"[{}=;_/\\|<>$]")
 _SENTENCE = re.compile(r"[.!?,:](?:\s|$)|[。！？，、।،]|[\u0e00-\u0eff]")
-_MARKDOWN_HEADING = re.compile(r"(#{1,6}) +(.+)")
-_PARTS = re.compile(r"^```(\w*)\n((?:(?!```).*\n)*+)```$|((?:^.*\S.*\n?(?!```))+)", re.MULTILINE)
 
 
 def embedded_blocks(root: Element) -> list[Block]:
@@ -115,19 +114,19 @@ def _blocks(text: str) -> Iterator[Block]:
             block.node = 0
             yield block
         return
-    for language, code, paragraph in _PARTS.findall(text.replace("\r\n", "\n")):
-        if code.strip():
-            yield Block("code", code.rstrip(), 0, language=language[:24])
-        runs: list[Run] = []
-        for line in (*paragraph.strip().split("\n"), ""):
-            heading = _MARKDOWN_HEADING.fullmatch(line)
-            if line and not heading and not line.startswith("- "):
-                runs += [Run(line), Run("\n", BREAK)]
-                continue
-            if runs:
-                yield Block("paragraph", " ".join("".join(r.text for r in runs).split()), 0, runs)
-                runs = []
-            if heading and heading[2].strip():
-                yield Block("heading", heading[2], 0, [Run(heading[2])], level=len(heading[1]))
-            elif line:
-                yield Block("paragraph", line[2:], 0, [Run(line[2:])], (Frame("item", 0, "- "),))
+    for part in markdown_parts(text.replace("\r\n", "\n")):
+        if part.kind == "paragraph":
+            yield from _paragraph_blocks(part.text)
+        elif part.text.strip():
+            runs = [Run(part.text)] if part.level else []
+            yield Block(part.kind, part.text, 0, runs, level=part.level, language=part.language)
+
+
+def _paragraph_blocks(text: str) -> Iterator[Block]:
+    lines = text.split("\n")
+    if all(line.startswith(("- ", "* ")) and line[2:].strip() for line in lines):
+        for line in lines:
+            yield Block("paragraph", line[2:], 0, [Run(line[2:])], (Frame("item", 0, "- "),))
+    else:
+        runs = [run for line in lines for run in (Run(line), Run("\n", BREAK))]
+        yield Block("paragraph", " ".join(text.split()), 0, runs)

@@ -3,6 +3,7 @@
 import re
 
 from webwelld.extract.blocks import Block, Layout
+from webwelld.extract.markup import HEADINGS
 
 _TAGS = frozenset({"nav", "footer", "aside", "header", "button", "label"})
 _NAMES = frozenset(
@@ -28,7 +29,7 @@ class Landmarks:
             sizes[parents[node]] += sizes[node]
 
     def is_furniture(self, block: Block) -> bool:
-        """A `<header>` inside the content is content, and so is a note in an `<aside>`."""
+        """An article's header, an accordion's button and a note in an `<aside>` are not."""
         node, path = block.node, []
         while node not in self._places:
             path.append(node)
@@ -36,9 +37,7 @@ class Landmarks:
         place = self._places[node]
         for node in reversed(path):
             place = self._places[node] = self._place(node, place)
-        return place == _FURNITURE and not any(
-            frame.kind == "quote" and frame.label for frame in block.frames
-        )
+        return place == _FURNITURE and not block.is_note()
 
     def _place(self, node: int, outer: int) -> int:
         layout = self._layout
@@ -50,7 +49,11 @@ class Landmarks:
         if outer == _FURNITURE or bulk or tag in ("html", "body"):
             return outer
         if tag in _TAGS:
-            return outer if tag == "header" and outer == _CONTENT else _FURNITURE
+            around = layout.tags[layout.parents[node]]
+            own = (tag == "header" and outer == _CONTENT) or around in ("blockquote", *HEADINGS)
+            element = layout.elements[node]
+            opens = tag == "button" and element is not None and element.get("aria-expanded")
+            return outer if own or opens else _FURNITURE
         # Inside the content an id is usually made from a heading, such as "Cookies".
         names = layout.classes[node].split()[:4]
         if outer != _CONTENT and tag in ("div", "ul", "td") and layout.ids[node]:

@@ -55,7 +55,7 @@ def read_page(
         main = _fill_shell(document, root, layout, shown)
     if not main and engine == "trafilatura":
         texts = [block for block in layout.blocks if block.text]
-        main = assemble(layout, texts, trafilatura_choice(root, texts, fast=False))
+        main = assemble(layout, texts, trafilatura_choice(root, texts, fast=False), {})
     if not main:
         opinion = partial(trafilatura_choice, root, fast=True)
         main, headline = main_blocks(layout, declared, base, model or shipped_model(), opinion)

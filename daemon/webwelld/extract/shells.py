@@ -15,7 +15,13 @@ PLENTY_CHARS = 1200
 _TEXT = etree.XPath("descendant::text()[not(parent::script or parent::style)]", smart_strings=False)
 _MOUNT = re.compile(r"(?:__|react-|svelte-|q-)?(?:root|app|next|nuxt|gatsby|svelte|main|mount)\w*")
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
-_WAITING = re.compile(r"javascript|\bjs\b|loading|please wait|^\W*\w+(?: \w+)?(?:…|\.\.\.)$", re.I)
+_WAITING = re.compile(
+    r"\W*(?:(?:loading|please wait)(?: \w+){0,3}\W*|\w+(?: \w+){0,2} ?(?:…|\.\.\.))", re.IGNORECASE
+)
+_SCRIPTS = re.compile(r"javascript|\bjs\b", re.IGNORECASE)
+_PLEA = re.compile(
+    r"abled?\b|requir|need|turn|without|a[ck]tiv|benötig|有効|启用|включ", re.IGNORECASE
+)
 
 
 def layout_of(root: Element) -> tuple[Layout, list[Block]]:
@@ -33,7 +39,7 @@ def layout_of(root: Element) -> tuple[Layout, list[Block]]:
     if size >= PLACEHOLDER_CHARS:
         return layout, shown
     # A short page that is complete in itself gives no reason to trust its hidden text.
-    waits = size < 30 or any(map(is_placeholder, shown))
+    waits = not size or any(map(is_placeholder, shown))
     least = max(60, 2 * size) if waits else 1500
     waiting = {element for element in layout.hidden if _holds_content(element, least)}
     if not waiting:
@@ -68,7 +74,10 @@ def shown_size(blocks: list[Block]) -> int:
 
 def is_placeholder(block: Block) -> bool:
     """True for "Loading…" and for a plea to turn scripts on."""
-    return len(block.text) < 250 and _WAITING.search(block.text) is not None
+    text = block.text
+    if len(text) < 50 and _WAITING.fullmatch(text):
+        return True
+    return len(text) < 250 and bool(_SCRIPTS.search(text) and _PLEA.search(text))
 
 
 def is_shell(root: Element, layout: Layout, shown: list[Block]) -> bool:

@@ -1,6 +1,5 @@
 """A page as JSON: typed blocks with their links, its forms and its buttons."""
 
-import re
 from itertools import islice
 from typing import Any
 
@@ -10,11 +9,11 @@ from webwell.messages.pages import Link
 from webwell.printable import one_line, printable
 from webwelld.extract import blocks as b
 from webwelld.extract.blocks import Block, Element, Frame, Layout, Run, Target
+from webwelld.extract.plaintext import markdown_parts
 from webwelld.extract.urls import absolute, is_web
+from webwelld.extract.visibility import label_text
 
 Json = dict[str, Any]
-_FENCE = re.compile(r"(`{3,}|~{3,})\s*([^\s`]*)[^`]*")
-_HEADING = re.compile(r"(#{1,6}) +(\S.*)")
 _BUTTON_TYPES = ("submit", "button", "reset", "image")
 
 
@@ -26,33 +25,7 @@ def structure_of_page(main: list[Block], layout: Layout, base: str, url: str) ->
 
 def structure_of_text(text: str) -> str:
     """The same shape for plain text: paragraphs, and Markdown's headings and fences."""
-    found: list[Json] = []
-    pending: list[str] = []
-
-    def flush() -> None:
-        if pending:
-            found.append({"type": "paragraph", "text": "\n".join(pending)})
-            pending.clear()
-
-    lines = iter(printable(text).split("\n"))
-    for line in lines:
-        if fence := _FENCE.fullmatch(line[:200]):
-            flush()
-            code = []
-            for inner in lines:
-                if inner.startswith(fence[1]) and not inner.strip().strip(fence[1][0]):
-                    break
-                code.append(inner)
-            found.append({"type": "code", "language": fence[2], "text": "\n".join(code)})
-        elif heading := _HEADING.fullmatch(line):
-            flush()
-            found.append({"type": "heading", "level": len(heading[1]), "text": heading[2].strip()})
-        elif line.strip():
-            pending.append(line)
-        else:
-            flush()
-    flush()
-    return _encode(found, [], [])
+    return _encode([_typed(block, "") for block in markdown_parts(printable(text))], [], [])
 
 
 def links_of_page(layout: Layout, base: str) -> list[Link]:
@@ -170,14 +143,14 @@ def _controls(layout: Layout, base: str, url: str) -> tuple[list[Json], list[str
             }
         elif kind in _BUTTON_TYPES:
             named = element.get("aria-label") or element.get("value") or element.get("alt", "")
-            buttons[_own_text(element, hidden) or one_line(named)] = None
+            buttons[label_text(element, hidden) or one_line(named)] = None
         elif element.tag != "label" and kind != "hidden":
             form = forms.setdefault(form_of[node], {"action": "", "method": "", "fields": []})
             label = labels.get(element.get("id", ""))
             if label is None:
                 near = islice(element.iterancestors(), 3)
                 label = next((outer for outer in near if outer.tag == "label"), None)
-            text = "" if label is None else _own_text(label, hidden)
+            text = "" if label is None else label_text(label, hidden)
             form["fields"].append(_field(element, kind, text))
     return list(forms.values()), [text for text in buttons if text]
 
@@ -195,20 +168,3 @@ def _field(element: Element, kind: str, label: str) -> Json:
     elif kind in ("radio", "checkbox"):
         field["value"] = one_line(element.get("value", "on"))
     return field
-
-
-def _own_text(element: Element, hidden: set[Element]) -> str:
-    """A label's or a button's words, without those of the fields and scripts inside it."""
-    parts = []
-    stack: list[Element | str] = [element]
-    for _ in range(200):
-        if not stack:
-            break
-        top = stack.pop()
-        if isinstance(top, str):
-            parts.append(top[:300])
-        elif top not in hidden and top.tag not in ("select", "textarea", "script", "style", "svg"):
-            for child in reversed(list(islice(top, 50))):
-                stack += [child.tail or "", child]
-            stack.append(top.text or "")
-    return one_line("".join(parts))

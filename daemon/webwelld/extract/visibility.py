@@ -5,6 +5,7 @@ from itertools import islice
 
 from lxml import etree
 
+from webwell.printable import one_line
 from webwelld.extract.blocks import Element
 from webwelld.extract.markup import class_meaning
 
@@ -19,10 +20,8 @@ _GONE = re.compile(
     r"|transform:scale\(0\)(?:;|$))"
 )
 _FLAT = re.compile(r"(?:^|;)(?:max-)?(?:height|width):[01](?:px|r?em|%)?(?:;|!|$)")
-_TINY = re.compile(r"(?:^|;)font-size:(?:0*\.?0+[a-z%]*|(?:1|0?\.\d+)p[xt])(?:;|!|$)")
-_CLEAR = re.compile(
-    r"(?:^|;)(?:opacity:0*\.?0+%?|color:(?:transparent|rgba\(.{5,11},0\)))(?:;|!|$)"
-)
+_TINY = re.compile(r"(?:^|;)font-size:(?:[0.]++[a-z%]*+|(?:1|0?\.\d+)p[xt])(?:;|!|$)")
+_CLEAR = re.compile(r"(?:^|;)(?:opacity:[0.]++%?|color:(?:transparent|rgba\(.{5,11},0\)))(?:;|!|$)")
 _ANIMATED = re.compile(r"transform|transition|animation|will-change|background-clip|filter")
 _INK = re.compile(r"(?:^|;)color:([^;!]+)")
 _PAPER = re.compile(r"(?:^|;)background(?:-color)?:([^;!]+)")
@@ -92,6 +91,23 @@ class Visibility:
             targets = [str(name) for find in _OPENERS for name in find(self._root)]  # type: ignore[union-attr]
             self._opened = set(" ".join(targets).replace("#", " ").split())
         return self._opened
+
+
+def label_text(element: Element, hidden: set[Element]) -> str:
+    """A label's or a button's words, without those of the fields and scripts inside it."""
+    parts = []
+    stack: list[Element | str] = [element]
+    for _ in range(200):
+        if not stack:
+            break
+        top = stack.pop()
+        if isinstance(top, str):
+            parts.append(top[:300])
+        elif top not in hidden and top.tag not in ("select", "textarea", "script", "style", "svg"):
+            for child in reversed(list(islice(top, 50))):
+                stack += [child.tail or "", child]
+            stack.append(top.text or "")
+    return one_line("".join(parts))
 
 
 def _is_spoken(element: Element) -> bool:

@@ -105,7 +105,7 @@ class _Walker(Builder):
         if name:
             self.anchors.append(name)
         if telling:
-            self.apply(tag, attributes)
+            self.apply(tag, attributes, meaning)
         if meaning and not self.open_by_class(element, tag, meaning):
             return False
         opener = _OPENERS.get(tag)
@@ -128,13 +128,15 @@ class _Walker(Builder):
             elif rows and rows[-1] and rows[-1][-1].element is element:
                 rows[-1][-1].end = len(self.layout.blocks)
 
-    def apply(self, tag: str, attributes: Attributes) -> None:
+    def apply(self, tag: str, attributes: Attributes, meaning: str) -> None:
         """Take up what an inline style or a role says."""
         style = attributes.get("style", "")
         if "line-through" in style:
             self.restyle().marks |= b.STRIKE
         if "white-space" in style:
             self.restyle().lines = _KEEPS_LINES.search(style) is not None
+        if attributes.get("role") == "note" and tag == "aside" and not meaning:
+            self.push(Frame("quote", self.node, "NOTE"))
         if attributes.get("role") == "heading" and tag in ("div", "p"):
             self.start_heading(HEADINGS.get(f"h{attributes.get('aria-level')}", 2))
 

@@ -67,8 +67,8 @@ def wall_of(
 
 def _is_challenge(root: Element, layout: Layout, headings: list[str], text: str) -> bool:
     vendor = False
-    for element in root.iter("script", "iframe", "form", "meta"):
-        code = "".join([element.get(name, "") for name in ("src", "action", "content")])
+    for element in root.iter("script", "iframe", "form"):
+        code = "".join([element.get(name, "") for name in ("src", "action")])
         named = _VENDOR_ID.fullmatch(element.get("id", "")) and element.tag == "script"
         vendor = vendor or bool(named or _VENDOR_CODE.search(code + (element.text or "")[:5000]))
     named_so = any(map(_VENDOR_ID.fullmatch, layout.ids))
@@ -88,7 +88,7 @@ def _is_challenge(root: Element, layout: Layout, headings: list[str], text: str)
     if fields:
         return False
     if widget:
-        return titled or (demands and len(text) < 700) or len(text) < 20
+        return titled or (demands and len(text) < 700) or (not text and "form" in layout.tags)
     return demands and len(text) < 300 and "article" not in layout.tags
 
 

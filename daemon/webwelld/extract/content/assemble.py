@@ -2,17 +2,18 @@
 
 import numpy as np
 
-from webwelld.extract.blocks import IMAGE, Block, Layout
+from webwelld.extract.blocks import IMAGE, STRONG, Block, Element, Layout, Run
 from webwelld.extract.content.features import Page
 from webwelld.extract.content.names import BITS
 from webwelld.extract.content.outline import Array
 from webwelld.extract.landmarks import Landmarks
+from webwelld.extract.visibility import label_text
 
 
 def assemble(
-    layout: Layout, blocks: list[Block], keep: Array, openings: frozenset[Block] = frozenset()
+    layout: Layout, blocks: list[Block], keep: Array, signposts: dict[Block, Block]
 ) -> list[Block]:
-    """`blocks` are those with text. A rule is put before each of `openings`."""
+    """`blocks` are those with text. `signposts` holds what to put before some of them."""
     kept = {block for block, chosen in zip(blocks, keep.tolist(), strict=True) if chosen}
     landmarks = Landmarks(layout)
     main: list[Block] = []
@@ -31,8 +32,8 @@ def assemble(
                     main.append(picture)
             waiting = []
         if block is not None and block in kept:
-            if block in openings:
-                main.append(Block("rule", "", block.node))
+            if block in signposts:
+                main.append(signposts[block])
             # The fence already names the language.
             label = main[-1] if block.language and main else None
             if label and label.kind == "paragraph" and label.text.lower() == block.language:
@@ -42,8 +43,8 @@ def assemble(
     return main
 
 
-def post_openings(page: Page, keep: Array) -> frozenset[Block]:
-    """The first kept block of each post in a thread, so that two voices do not read as one."""
+def post_rules(page: Page, keep: Array) -> dict[Block, Block]:
+    """A rule before each post in a thread, so that two voices do not read as one."""
     tree = page.outline
     named = (tree.hints & (BITS["thread"] | BITS["comment"])) != 0
     posts = named & (np.bincount(tree.path)[tree.path] > 1) & (tree.end - tree.start > 1)
@@ -51,9 +52,40 @@ def post_openings(page: Page, keep: Array) -> frozenset[Block]:
     chosen = np.flatnonzero(keep)
     post = tree.nearest(outermost)[chosen]
     first = chosen[1:][(post[1:] != post[:-1]) & (post[1:] > 0)]
-    return frozenset(
-        block for index in first if not (block := page.blocks[index]).level and not block.frames
-    )
+    blocks = [page.blocks[index] for index in first]
+    return {block: Block("rule", "", block.node) for block in blocks if not block.level}
+
+
+def tab_labels(layout: Layout, page: Page, keep: Array) -> dict[Block, Block]:
+    """Each tab's name before its panel, which says what system or language the panel is for.
+
+    The row of tabs itself is then taken out of `keep`.
+    """
+    tabs, panels = [], []
+    for node, classes in enumerate(layout.classes):
+        if " tab" in classes and (element := layout.elements[node]) is not None:
+            if element.get("role") == "tab":
+                tabs.append(element)
+            elif element.get("role") == "tabpanel":
+                panels.append((node, element))
+    named, hidden, tree = {tab.get("id"): tab for tab in tabs}, set(layout.hidden), page.outline
+    labels = {}
+    used: set[Element | None] = set()
+    for order, (node, panel) in enumerate(panels):
+        tab = named.get(panel.get("aria-labelledby", ""))
+        if tab is None and len(tabs) == len(panels):
+            tab = tabs[order]
+        place = min(int(np.searchsorted(tree.nodes, node)), len(tree.nodes) - 1)
+        inside = keep[tree.start[place] : tree.end[place]]
+        if tab is None or tree.nodes[place] != node or not inside.any():
+            continue
+        block, text = page.blocks[tree.start[place] + int(inside.argmax())], label_text(tab, hidden)
+        if 0 < len(text) < 40 and not text.isdigit() and not block.level and text != block.text:
+            labels[block] = Block("paragraph", text, node, [Run(text, STRONG)])
+            used.update((tab, tab.getparent()))
+    if used:
+        keep &= [len(b.text) > 200 or layout.elements[b.node] not in used for b in page.blocks]
+    return labels
 
 
 def _belongs(layout: Layout, picture: Block, sides: list[Block], last: list[Block]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from webwelld.extract.blocks import Block, Layout
-from webwelld.extract.content.assemble import assemble, post_openings
+from webwelld.extract.content.assemble import assemble, post_rules, tab_labels
 from webwelld.extract.content.features import Page
 from webwelld.extract.content.model import Model
 from webwelld.extract.content.outline import Array
@@ -21,7 +21,8 @@ _MAX_OPINION_ELEMENTS = 4000
 # A page with no more classes than this was written by hand, and its tags can be trusted.
 _PLAIN_CLASSES = 14
 _FURNITURE = ("comment", "related", "share", "promo", "consent", "overlay", "crumbs", "aside")
-K = dict(bias=1.15, steep=0, head=0.1, code=0.05, items=0.15, gap=0.35, h1=1, rep=1, amid=0.25)
+# The model's scores above which a block is kept for the sake of its neighbours.
+_HEADING, _LIST_ITEM, _GAP, _TECHNICAL, _TECHNICAL_BESIDE = 0.1, 0.15, 0.4, 0.15, 0.05
 
 
 def main_blocks(
@@ -44,7 +45,8 @@ def main_blocks(
     headline = _headline(page, keep)
     if headline and not plain and declared.is_article() and headline.text in declared.title:
         keep[page.headline] = False
-    main = assemble(layout, page.blocks, keep, post_openings(page, keep))
+    signposts = post_rules(page, keep) | tab_labels(layout, page, keep)
+    main = assemble(layout, page.blocks, keep, signposts)
     return main, None if keep[page.headline] else headline
 
 
@@ -71,7 +73,8 @@ def _cut(scores: Array, length: Array) -> Array:
     order = np.argsort(-scores, kind="stable")
     mass = (scores * length)[order]
     expected = (2 * np.cumsum(mass) / (np.cumsum(length[order]) + mass.sum())).max()
-    threshold = expected / 2 * K["bias"] + K["steep"] * max(0, expected - 0.8)
+    # Where the content is clear-cut, the doubtful blocks are mostly not part of it.
+    threshold = expected / 2 + max(0, expected - 0.8)
     return np.asarray(scores >= min(threshold, scores.max()))
 
 
@@ -79,7 +82,8 @@ def _plain_choice(layout: Layout, page: Page, keep: Array) -> Array:
     """The model learned from busy sites, and would take too much from a bare page."""
     own = set(outside_landmarks(layout))
     outside = np.array([block in own for block in page.blocks])
-    clean = outside & np.all([page.hinted[name] > 0.9 for name in _FURNITURE], axis=0)
+    unhinted = np.all([page.hinted[name] > 0.9 for name in _FURNITURE], axis=0)
+    clean = outside & (unhinted | [block.is_note() for block in page.blocks])
     tree = page.outline
     marked = tree.nearest(np.array([tag in ("main", "article") for tag in tree.tags])) > 0
     if (marked & clean).any():
@@ -96,13 +100,7 @@ def _keep_repetitive(page: Page, keep: Array) -> None:
     """Repetition marks boilerplate, unless it is the bulk of the page, as in a log or a litany."""
     bulk = np.bincount(page.path, weights=page.length)[page.path] > 0.6 * page.size[0]
     alike = page.group_mean(page.path, page.seen_before) > 0.7
-    keep |= (
-        bulk
-        & alike
-        & (page.group_mean(page.path, page.linked) < 0.3)
-        & ~page.chrome
-        & bool(K["rep"])
-    )
+    keep |= bulk & alike & (page.group_mean(page.path, page.linked) < 0.3) & ~page.chrome
 
 
 def _fill_gaps(page: Page, scores: Array, keep: Array) -> None:
@@ -111,15 +109,19 @@ def _fill_gaps(page: Page, scores: Array, keep: Array) -> None:
     before, after = np.append(False, keep[:-1]), np.append(keep[1:], False)
     technical = np.array([block.kind in ("code", "table", "formula") for block in page.blocks])
     within = np.maximum(kept[page.around[0]], kept[page.around[1]]) > 0.5
-    beside = (within | before | after) & (scores > K["code"]) & (page.linked < 0.7)
-    keep |= technical & (beside | (scores > K["amid"]))
-    keep |= before & after & (scores > K["gap"])
+    beside = (within | before | after) & (scores > _TECHNICAL_BESIDE) & (page.linked < 0.7)
+    keep |= technical & (beside | (scores > _TECHNICAL))
+    set_apart = page.outline.nearest(np.isin(page.outline.tags, ("details", "dl"))) > 0
+    set_apart |= [block.is_note() for block in page.blocks]
+    amid = np.maximum.accumulate(keep) & np.maximum.accumulate(keep[::-1])[::-1]
+    keep |= set_apart & amid & (scores > _TECHNICAL) & (page.linked < 0.5)
+    keep |= before & after & (scores > _GAP)
 
 
 def _complete_lists(page: Page, scores: Array, keep: Array) -> None:
     """A list or a quote with holes would mislead."""
     groups = np.array([block.frames[-1].group if _is_listed(block) else 0 for block in page.blocks])
-    keep |= (groups > 0) & (page.group_mean(groups, keep) > 0.6) & (scores > K["items"])
+    keep |= (groups > 0) & (page.group_mean(groups, keep) > 0.6) & (scores > _LIST_ITEM)
 
 
 def _is_listed(block: Block) -> bool:
@@ -132,7 +134,7 @@ def _keep_headings(page: Page, scores: Array, keep: Array) -> None:
     for index in np.flatnonzero(page.level[:-1] * ~keep[:-1])[::-1]:
         if keep[index + 1] and not 0 < page.level[index + 1] <= page.level[index]:
             sibling = parents[index] == parents[index + 1] and page.linked[index] < 0.5
-            keep[index] = scores[index] > K["head"] or (sibling and page.level[index] > 1)
+            keep[index] = scores[index] > _HEADING or (sibling and page.level[index] > 1)
 
 
 def _headline(page: Page, keep: Array) -> Block | None:
