@@ -19,6 +19,9 @@ Code = Literal[
     "daemon_unavailable",
 ]
 
+# The hint when a call that changes something ends with no answer.
+MAYBE_DONE = "It may have taken effect, so it was not sent again. Check before you repeat it."
+
 
 class WebwellError(Exception):
     """Raised when a call fails. `message` says what happened and `hint` what to do next."""

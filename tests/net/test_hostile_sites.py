@@ -55,6 +55,28 @@ def test_content_codings(client, site, coding, encode):
     assert "hold hands" in client.research_url(url).text
 
 
+@pytest.mark.parametrize(("coding", "encode"), [("gzip", gzip.compress), ("br", brotli.compress)])
+def test_half_a_compressed_body_is_not_taken_for_the_page(client, site, coding, encode):
+    body = encode(" ".join(map(str, range(20_000))).encode())
+    with fails("network", "ends early"):
+        client.fetch_url(site.page("/", body[: len(body) // 2], 200, {"Content-Encoding": coding}))
+
+
+def test_gzip_streams_end_to_end_and_bare_deflate(client, site):
+    bodies = {
+        "gzip": gzip.compress(b"a") + gzip.compress(b"b"),
+        "deflate": zlib.compress(b"ab", wbits=-15),
+    }
+    for coding, body in bodies.items():
+        url = site.page("/", body, headers=TEXT | {"Content-Encoding": coding})
+        assert client.fetch_url(url).text == "ab"
+
+
+def test_a_location_sent_twice(client, site):
+    twice = {"Location": "/end", "location": site.page("/end")}
+    assert client.research_url(site.page("/", "", 302, twice)).status == 200
+
+
 def test_a_body_that_cannot_be_decoded(client, site):
     with fails("unreadable", "gzip"):
         client.research_url(site.page("/", "not gzip", headers={"Content-Encoding": "gzip"}))

@@ -3,17 +3,16 @@
 import ssl
 from base64 import b64encode
 from contextlib import suppress
-from io import BytesIO
 
 import h2.exceptions
 import httpx
 import socksio
 import trio
-import urllib3
 
-from webwell.errors import WebwellError
+from webwell.errors import MAYBE_DONE, WebwellError
 from webwell.printable import one_line, quoted
 from webwelld import packing
+from webwelld.net import codings
 from webwelld.net.connections import Connections, Line
 from webwelld.net.hop import IMAGE_CAP, PAGE_CAP, PDF_CAP, REDIRECTS, Hop, Response
 from webwelld.net.images import image_suffix
@@ -24,7 +23,6 @@ _HEADERS = {
     "accept-encoding": "gzip, deflate, br",
 }
 _FAILURES = (httpx.HTTPError, h2.exceptions.H2Error, socksio.SOCKSError, OSError)
-_CODINGS = {"gzip", "x-gzip", "deflate", "br"}
 _REDIRECT_BODY = 16 << 10
 _SMALL = 256 << 10
 
@@ -73,16 +71,14 @@ def _request(hop: Hop, user_agent: str) -> httpx.Request:
 async def _response(answer: httpx.Response, line: Line, hop: Hop) -> Response:
     headers = dict(answer.headers.items())
     headers.pop("set-cookie", None)
-    coding = ",".join(
-        name
-        for part in headers.get("content-encoding", "").lower().split(",")
-        if (name := part.strip()) in _CODINGS or name in ("zstd", "compress")
-    )
+    for single in headers.keys() & {"location", "content-type"}:
+        headers[single] = answer.headers.get_list(single)[0]
+    coding = codings.named(headers.get("content-encoding", ""))
     raw = bytearray()
     if answer.status_code in REDIRECTS and "location" in headers:
         # Nobody wants this body, but reading a short one saves the connection.
         with trio.move_on_after(0.05), suppress(*_FAILURES):
-            line.reusable = await _read(answer, raw, "", _REDIRECT_BODY)
+            line.reusable = await _read(answer, raw, [], _REDIRECT_BODY)
         raw.clear()
         whole = True
     else:
@@ -106,14 +102,14 @@ async def _response(answer: httpx.Response, line: Line, hop: Hop) -> Response:
     )
 
 
-async def _read(answer: httpx.Response, raw: bytearray, coding: str, cap: int | None) -> bool:
+async def _read(answer: httpx.Response, raw: bytearray, coding: list[str], cap: int | None) -> bool:
     """Read undecoded bytes up to the cap for their kind. Returns whether that was all of them."""
     chunks = answer.aiter_raw()
     try:
         async for chunk in chunks:
             raw += chunk
             if cap is None and len(raw) > PAGE_CAP:
-                cap = _cap(_decode(raw, coding, 1024))[0]
+                cap = _cap(codings.decode(raw, coding, 1024)[0])[0]
             if cap is not None and len(raw) > cap:
                 return False
         return True
@@ -122,10 +118,12 @@ async def _read(answer: httpx.Response, raw: bytearray, coding: str, cap: int | 
             await chunks.aclose()  # type: ignore[attr-defined]
 
 
-def _body(raw: bytearray, coding: str, whole: bool) -> tuple[bytes, bool]:
-    cap, must_be_whole = _cap(_decode(raw, coding, 1024))
-    body = _decode(raw, coding, cap + 1)
+def _body(raw: bytearray, coding: list[str], whole: bool) -> tuple[bytes, bool]:
+    cap, must_be_whole = _cap(codings.decode(raw, coding, 1024)[0])
+    body, ended = codings.decode(raw, coding, cap + 1)
     truncated = len(body) > cap or not whole
+    if not (ended or truncated):
+        raise httpx.DecodingError("the compressed body ends early")
     if truncated and must_be_whole:
         raise WebwellError(
             "too_large",
@@ -140,21 +138,6 @@ def _cap(start: bytes) -> tuple[int, str | None]:
     if start.lstrip(b"\xef\xbb\xbf \t\r\n\0").startswith(b"%PDF-"):
         return PDF_CAP, "PDF"
     return (IMAGE_CAP, "image") if image_suffix(start) else (PAGE_CAP, None)
-
-
-def _decode(raw: bytearray, coding: str, limit: int) -> bytes:
-    """At most `limit` decoded bytes. httpx's own decoders would inflate a bomb whole."""
-    if not coding or not raw:
-        return bytes(memoryview(raw)[:limit])
-    with suppress(urllib3.exceptions.HTTPError):
-        if _CODINGS.issuperset(coding.split(",")):
-            headers = {"content-encoding": coding}
-            return urllib3.HTTPResponse(BytesIO(raw), headers, preload_content=False).read(limit)
-    raise WebwellError(
-        "unreadable",
-        f"The site sent a body that cannot be decoded as {one_line(coding, 40)}.",
-        "Use another source.",
-    )
 
 
 def _failure(hop: Hop, error: BaseException) -> WebwellError:
@@ -175,5 +158,7 @@ def _failure(hop: Hop, error: BaseException) -> WebwellError:
     return WebwellError(
         "network",
         f"The request to {hop.target.host} failed: {quoted(reason, 160)}.",
-        "Check the URL and try once more, or use another source.",
+        "Check the URL and try once more, or use another source."
+        if hop.repeatable() or isinstance(error, httpx.ConnectError)
+        else MAYBE_DONE,
     )
