@@ -25,6 +25,7 @@ class Paths:
         self.cache = self.data / "cache.db"
         self.images = self.data / "images"
         self.socket = self.state / "webwell.sock"
+        self.lock = self.state / "daemon.lock"
         self.log = self.state / "webwell.log"
 
 

@@ -43,12 +43,16 @@ def require_no_wall(copy: Copy) -> None:
         raise WebwellError("unreadable", f"The site shows {_WALLS[wall]}, not the page.", _BROWSER)
 
 
+def how_old(copy: Copy) -> str:
+    return f"This copy is {age(time.time() - copy.fetched_at)} old."
+
+
 def notes(got: Got) -> list[str]:
     """What a reader should know of this copy, whatever part of it they get."""
     copy, document = got.copy, got.copy.document
     said = []
     if got.stale_because:
-        said.append(f"{got.stale_because} This copy is {age(time.time() - copy.fetched_at)} old.")
+        said.append(f"{got.stale_because} {how_old(copy)}")
     if copy.truncated and document.kind != "binary":
         said.append(
             f"Only the first {PAGE_CAP >> 20} MB were downloaded; fetch_url with a Range header "
@@ -67,7 +71,7 @@ def page(target: Target | None, got: Got, shaped: Shaped, *more_notes: str) -> P
     url = target.url if target else copy.url
     return Page(
         url=url,
-        final_url=url if target and target.key == copy.url else copy.url,
+        final_url=url if target and target.key == copy.final_url else copy.final_url,
         status=copy.status,
         content_type=one_line(copy.headers.get("content-type", "").partition(";")[0], 100).lower(),
         title=document.title,

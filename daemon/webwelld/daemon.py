@@ -9,6 +9,7 @@ from webwelld.actors.cache import Cache
 from webwelld.actors.limiter import Limiter
 from webwelld.actors.mailbox import Actor
 from webwelld.actors.pool import Pool
+from webwelld.extractor import Extractor
 from webwelld.reader import Reader
 from webwelld.search.searcher import Searcher
 from webwelld.sender import Sender
@@ -31,6 +32,14 @@ class Daemon:
         self.actors: list[Actor] = [self.cache, self.limiter, self.pool, self.bridge]
 
         self.sender = Sender(settings, self.limiter, self.pool)
-        self.reader = Reader(nursery, self.sender, cache, self.pool, settings.extract.engine)
+        self.extractor = Extractor(nursery, self.pool, settings.extract.engine)
+        self.reader = Reader(nursery, self.sender, cache, self.extractor)
         self.shaper = Shaper(self.pool)
         self.searcher = Searcher(nursery, settings, self.limiter, self.pool)
+
+    def forget(self) -> None:
+        """Drop all that is held in memory of pages and searches."""
+        self.reader.disown()
+        self.extractor.forget()
+        self.shaper.forget()
+        self.searcher.forget()

@@ -20,6 +20,7 @@ class Flight(Generic[R]):
     def __init__(self, call: Call) -> None:
         # The first caller's, with the deadline of the most patient.
         self.call = replace(call)
+        self.first_deadline = call.deadline
         self.reply = Reply[R]()
         self.scope = trio.CancelScope()
         self.waiting = 0
@@ -42,11 +43,21 @@ class Flights(Generic[R]):
         flight.waiting += 1
         try:
             return await flight.reply.wait()
+        except WebwellError as error:
+            hurried = flight.first_deadline + 1 < call.deadline
+            if not hurried or error.code not in ("timeout", "rate_limited"):
+                raise
         finally:
             flight.waiting -= 1
             if not flight.waiting:
                 flight.scope.cancel()
                 self._land(key, flight)
+        # It was begun by a caller with less time than this one has.
+        return await self.share(key, call, work)
+
+    def close(self, key: Hashable) -> None:
+        """Let the work under `key` go on for its callers, and start anew for later ones."""
+        self._flights.pop(key, None)
 
     async def _fly(
         self, key: Hashable, flight: Flight[R], work: Callable[[Call], Awaitable[R]]

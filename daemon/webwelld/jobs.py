@@ -17,7 +17,7 @@ R = TypeVar("R", covariant=True)
 # Each lane has its own workers:
 #   fetch  downloads and parses
 #   shape  compacts and greps, so that a cached read never queues behind a parse
-#   send   makes requests that cannot be repeated, out of reach of a crashing parser
+#   send   makes requests that cannot be repeated (again), out of reach of a crashing parser
 #   retry  parses again what was lost with a worker, where a second crash harms nobody else
 Lane = Literal["fetch", "shape", "send", "retry"]
 

@@ -20,11 +20,16 @@ class AlreadyRunning(Exception):
 
 def lock(paths: Paths, activated: bool) -> None:
     """Hold the lock until this process ends, however it ends. Waits for a stopping daemon."""
-    file = os.open(make_private(paths.state) / "daemon.lock", os.O_CREAT | os.O_RDWR, 0o600)
+    make_private(paths.state)
+    file = os.open(paths.lock, os.O_CREAT | os.O_RDWR, 0o600)
     deadline = time.monotonic() + _LOCK_SECONDS
     while time.monotonic() < deadline:
         with suppress(BlockingIOError):
-            return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            # The pid is only for a user who must kill the daemon, so a full disk may refuse it.
+            with suppress(OSError):
+                os.ftruncate(file, os.write(file, f"{os.getpid()}\n".encode()))
+            return
         # Under socket activation, the socket that answers is this daemon's own.
         if not activated and (other := sockets.connect(paths.socket, _LOCK_SECONDS)):
             other.close()

@@ -30,8 +30,11 @@ class Recent(Generic[V]):
         self._items[key] = (value, size)
         self._size += _KEY_BYTES + (0 if self._uses[id(value)] else size)
         self._uses[id(value)] += 1
-        while self._size > self._most and len(self._uses) > 1:
+        while self._size > self._most and len(self._items) > 1 and not self._is_last(size):
             self.drop(next(iter(self._items)))
+
+    def _is_last(self, size: int) -> bool:
+        return len(self._uses) == 1 and size > self._most / 2
 
     def drop(self, key: Hashable) -> None:
         if key in self._items:

@@ -153,11 +153,7 @@ class _Session:
         call = Call(client, trio.current_time() + request.seconds(), progress)
         with trio.move_on_at(call.deadline + request.overtime):
             return await _handler(request.name)(request, self._server.daemon, call)
-        raise WebwellError(
-            "timeout",
-            f"{request.name} did not finish within {request.seconds():g} seconds.",
-            "Try once more with a longer timeout, or use another source.",
-        )
+        raise request.timed_out(request.seconds())
 
     async def _receive(self) -> wire.FromClient | None:
         with suppress(trio.BrokenResourceError):

@@ -4,11 +4,10 @@ from collections.abc import Hashable
 
 from webwell.messages.pages import BrowseUrl
 from webwelld.actors.pool import Pool
-from webwelld.extract.document import Views
 from webwelld.recent import Recent
 from webwelld.shape.shaped import Shaped
 from webwelld.store.copies import Copy
-from webwelld.work import Browse, Fit
+from webwelld.work import Browse, Fit, PackedViews
 
 _SHAPED_BYTES = 4 << 20
 _BOOKMARK_BYTES = 16 << 20
@@ -38,7 +37,7 @@ class Shaper:
         return await self._shape(copy, job, (copy.digest, is_main, max_chars, query, compact, more))
 
     async def browse(
-        self, copy: Copy, views: Views | None, request: BrowseUrl, fragment: str
+        self, copy: Copy, views: PackedViews | None, request: BrowseUrl, fragment: str
     ) -> Shaped:
         job = Browse(request, fragment, views or copy.document.text)
         return await self._shape(copy, job, (copy.digest, repr(request)))

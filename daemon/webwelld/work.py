@@ -2,7 +2,7 @@
 
 import hashlib
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from webwell.messages.pages import BrowseUrl, Link
 from webwelld import packing
@@ -17,8 +17,32 @@ def extractor_name(engine: Engine) -> str:
     return f"{engine}/{EXTRACTOR_VERSION}"
 
 
+class PackedViews(Struct):
+    """Views as the supervisor keeps them: small, and opaque but for the parts it serves itself."""
+
+    all: bytes
+    packed_whole: bytes
+    packed_links: bytes
+
+    @classmethod
+    def of(cls, views: Views) -> "PackedViews":
+        parts = (views, views.whole, views.links)
+        return cls(*(packing.pack(msgpack.encode(part)) for part in parts))
+
+    @property
+    def size(self) -> int:
+        return len(self.all) + len(self.packed_whole) + len(self.packed_links)
+
+    def whole(self) -> str:
+        return msgpack.decode(packing.unpack(self.packed_whole), type=str)
+
+    def links(self) -> list[Link]:
+        return msgpack.decode(packing.unpack(self.packed_links), type=list[Link])
+
+
 class Extracted(Struct):
     document: Document
+    views: PackedViews | None
     digest: bytes
     indexed: Indexed | None
 
@@ -39,7 +63,9 @@ class Extract(Compute[Extracted], kw_only=True):
         source.body = packing.unpack(source.body)
         document = read(source, self.engine, self.views)
         indexed = terms.prepare(document.title, document.text) if self.index else None
-        return Extracted(document, digest.digest()[:16], indexed)
+        views = PackedViews.of(document.views) if document.views else None
+        document.views = None
+        return Extracted(document, views, digest.digest()[:16], indexed)
 
 
 class Shape(Compute[R]):
@@ -74,12 +100,16 @@ class Browse(Shape[Shaped]):
     request: BrowseUrl
     fragment: str
     # The text alone, for a document that has no other forms.
-    page: Views | str
+    page: PackedViews | str
 
     def run(self) -> Shaped:
         from webwelld.shape.browse import browse, browse_json
 
-        page = self.page
+        page: Views | str
+        if isinstance(self.page, str):
+            page = self.page
+        else:
+            page = msgpack.decode(packing.unpack(self.page.all), type=Views)
         if self.request.format == "json":
             from webwelld.extract.read import structure_of_text
 
@@ -109,8 +139,8 @@ class PickPassages(Shape[list[str]]):
 
 
 class PickLinks(Shape[list[Link]]):
-    # The links of a page, or a text to find them in.
-    source: list[Link] | str
+    # A page's views, or a text to find the links in.
+    source: PackedViews | str
     base: str
     pattern: str | None
 
@@ -118,7 +148,8 @@ class PickLinks(Shape[list[Link]]):
         from webwelld.net.links import links_in
         from webwelld.shape.grep import Grep
 
-        links = links_in(self.source, self.base) if isinstance(self.source, str) else self.source
+        source = self.source
+        links = links_in(source, self.base) if isinstance(source, str) else source.links()
         if not self.pattern:
             return links
         grep = Grep(self.pattern, ignore_case=True)

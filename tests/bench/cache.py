@@ -34,6 +34,7 @@ def filler(documents, count):
             for number, (document, packed, indexed) in zip(range(count), cycle(documents)):
                 copy = Copy(
                     url=url(number),
+                    final_url=url(number),
                     status=200,
                     headers={},
                     truncated=False,

@@ -38,6 +38,11 @@ def test_a_silent_private_host_is_never_fresh():
     assert freshness.lifetime({"cache-control": "max-age=5"}, NOW, private=True) == 5
 
 
+def test_a_silent_redirect_is_fresh_only_if_permanent():
+    lifetimes = [freshness.lifetime({}, NOW, False, status) for status in (301, 302, 307, 308)]
+    assert lifetimes == [300, 0, 0, 300]
+
+
 def test_a_date_too_coarse_to_show_a_change_is_no_validator():
     assert freshness.validators({"last-modified": date(0), "date": date(0)}) == {}
     assert freshness.validators({"last-modified": date(-1), "date": date(0), "etag": '"a"'}) == {

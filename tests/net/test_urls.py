@@ -17,6 +17,11 @@ from webwelld.net.links import links_in
         ('"example.com/a?b=c:d"', "https://example.com/a?b=c:d"),
         ("“ `example.com` ”", "https://example.com/"),
         ("[docs](https://example.com/a_(b))", "https://example.com/a_(b)"),
+        ("<https://example.com/a>.", "https://example.com/a"),
+        ("**[https://example.com/a]**,", "https://example.com/a"),
+        ('[t](https://example.com/a "Title")', "https://example.com/a"),
+        ("https://example.com/a_(b).", "https://example.com/a_(b)."),
+        ("[::1]", "http://[::1]/"),
         ("//example.com/a b", "https://example.com/a%20b"),
         ("Bücher.example/ä", "https://xn--bcher-kva.example/%C3%A4"),
         ("localhost:3000/a", "http://localhost:3000/a"),
@@ -72,7 +77,7 @@ def test_credentials_stay_out_of_the_url():
     assert (target.url, target.credentials) == ("https://example.com/", "me:p@ss")
 
 
-@pytest.mark.parametrize("written", [" Example.COM ", "*.example.com", "https://example.com./a"])
+@pytest.mark.parametrize("written", [" Example.COM ", "*.example.com", "https://example.com./"])
 def test_domains(written):
     assert urls.domain(written) == "example.com"
 

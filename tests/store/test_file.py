@@ -121,6 +121,12 @@ def test_a_newer_or_foreign_file_is_refused_untouched(make_daemon, change, messa
     assert daemon.paths.cache.read_bytes() == before
 
 
+def test_a_users_file_given_as_the_cache_stays_where_it_is(make_daemon, tmp_path):
+    (notes := tmp_path / "notes.txt").write_text("Buy tea. " * 100)
+    assert "is no cache" in make_daemon(start=False).cli("serve", "--db-path", notes).stderr
+    assert notes.read_text() == "Buy tea. " * 100
+
+
 @pytest.mark.parametrize("room", [0, 400_000])
 def test_a_full_disk_stops_no_read(make_daemon, site, room):
     def limit():

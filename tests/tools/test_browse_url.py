@@ -56,6 +56,13 @@ def test_parts_join_though_the_page_changes_and_others_read_it(daemon, client, s
     assert "".join(part.text for part in parts) == whole
 
 
+def test_an_offset_with_no_earlier_part_says_how_old_the_copy_is(client, site):
+    client.research_url(url := site.page("/", edition("first"), headers={}))
+    site.page("/", edition("second"))
+    assert " old." in client.browse_url(url, offset=90).hint
+    assert "second" in client.browse_url(url, offset=90, fresh=True).text
+
+
 def test_json_has_blocks_and_forms(client, site):
     page = json.loads(client.browse_url(site.page("/", GUIDE), format="json").text)
     headings = [block["text"] for block in page["blocks"] if block["type"] == "heading"]

@@ -133,7 +133,15 @@ def test_stats_and_clearing_by_age(daemon, client, site):
 
 @pytest.mark.parametrize(
     "call",
-    [{}, {"url": ""}, {"domain": " "}, {"older_than": "1 month"}, {"all": True, "url": "a.b"}],
+    [
+        {},
+        {"url": ""},
+        {"domain": " "},
+        {"older_than": "1 month"},
+        {"older_than": "6M"},
+        {"domain": "127.0.0.1/blog"},
+        {"all": True, "url": "a.b"},
+    ],
 )
 def test_an_unclear_clear_removes_nothing(filled, call):
     with fails("bad_request"):

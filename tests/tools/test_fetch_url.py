@@ -5,6 +5,7 @@ import pytest
 from tests.harness.daemons import fails
 from tests.harness.engines import png
 from tests.harness.sites import FRESH
+from webwell import WebwellError
 
 JSON = {"Content-Type": "application/json"}
 
@@ -53,6 +54,20 @@ def test_an_error_status_comes_with_its_body(client, site):
 def test_a_cut_answer_to_a_post_does_not_send_the_model_to_other_tools(client, site):
     hint = client.fetch_url(site.page("/"), "POST", max_chars=200).hint
     assert ("max_chars" in hint, "browse_url" in hint) == (True, False)
+
+
+@pytest.mark.parametrize("trouble", [lambda e: e.stall(), lambda e: e.request.close()])
+def test_a_post_with_no_answer_is_not_to_be_repeated_blindly(client, site, trouble):
+    client.fetch_url(site.page("/warm"), "POST")
+    with pytest.raises(WebwellError, match="may have taken effect"):
+        client.fetch_url(site.route("/", trouble), "POST", timeout=1)
+
+
+def test_headers_that_a_request_implies(client, site):
+    client.fetch_url(site.page("/"), "POST", "Range: bytes=5-9", "a=1&b=2")
+    sent = site.requests[0].headers
+    assert (sent["Range"], sent["Accept-Encoding"]) == ("bytes=5-9", "identity")
+    assert sent["Content-Type"] == "application/x-www-form-urlencoded"
 
 
 def test_head_shows_the_headers(client, site):

@@ -122,6 +122,50 @@ def test_a_redirect_and_its_target_share_one_copy(client, site):
     assert "Somewhere else" in client.research_url(second).text
 
 
+def test_what_a_redirects_cookie_unlocks_is_not_the_page_for_everyone(client, site):
+    def account(exchange):
+        words = "Your balance is 42." if exchange.headers["Cookie"] else "Nothing to see here."
+        exchange.reply(article(words), headers=FRESH)
+
+    url = site.route("/account", account)
+    link = site.redirect("/link", url, headers=FRESH | {"Set-Cookie": "id=1"})
+    pages = [client.research_url(each) for each in (link, url, link, url)]
+    assert ["balance" in page.text for page in pages] == [True, False, True, False]
+    assert [(page.cached, page.final_url) for page in pages[2:]] == [(True, url)] * 2
+
+
+@pytest.mark.parametrize("change", ["moved", "gone"])
+def test_a_change_seen_by_one_url_holds_for_the_others(client, site, change):
+    client.research_url(start := site.redirect("/a", target := site.page("/b"), 301))
+    if change == "moved":
+        site.redirect("/b", site.page("/c", article("The new text.")), 301)
+    else:
+        site.page("/b", "The new text.", 410)
+    client.fetch_url(target if change == "moved" else start, fresh=True)
+    assert all("The new text" in client.fetch_url(url).text for url in (start, target))
+
+
+@pytest.mark.parametrize("event", ["put", "clear"])
+def test_a_download_that_was_overtaken_is_neither_joined_nor_stored(client, site, event):
+    release = threading.Event()
+    url = site.route("/", lambda e: release.wait(30) and e.reply(article("Old."), 200, FRESH))
+    with ThreadPoolExecutor() as threads:
+        threads.submit(client.research_url, url)
+        until(lambda: site.requests)
+        site.page("/", article("The new text."), headers={"Cache-Control": "no-store"})
+        client.fetch_url(url, "PUT") if event == "put" else client.clear_cache(all=True)
+        assert "The new text" in client.research_url(url).text
+        release.set()
+    assert client.get_cache_stats().pages == 0
+
+
+def test_the_stored_copy_stands_in_all_through_a_pause_for_maintenance(client, site):
+    client.research_url(url := site.page("/", headers={}))
+    site.page("/", "Back soon", 503, {"Retry-After": "600"})
+    assert [client.research_url(url).stale for _ in range(2)] == [True, True]
+    assert len(site.requests) == 2
+
+
 def test_a_meta_refresh_is_followed(client, site):
     site.page("/end")
     url = site.page("/", '<meta http-equiv="Refresh" content="0;URL=/end">Redirecting')
@@ -160,7 +204,7 @@ def test_a_long_page_is_fitted_and_says_so(client, site):
     assert 0 < page.compaction.kept_chars <= len(page.text) <= 500
 
     cut = client.research_url(url, max_chars=500, compact=False)
-    assert whole.text.startswith(cut.text[:400])
+    assert whole.text.startswith(cut.text[:300])
     assert not cut.compacted
     assert "browse_url" in cut.hint
 

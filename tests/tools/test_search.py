@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.harness import engines
-from tests.harness.daemons import Daemon, fails
+from tests.harness.daemons import Daemon, fails, until
 from tests.harness.engines import DuckDuckGo, png, result, results_page
 from tests.harness.sites import Site, article
 from webwell import Client
@@ -69,6 +69,7 @@ def test_results_are_unwrapped_without_adverts_or_duplicates(client, engine):
     [
         ({}, {"kp": "-1", "l": "wt-wt"}),
         ({"safe_search": "Strict", "region": "en-GB"}, {"kp": "1", "l": "uk-en"}),
+        ({"region": "pt-br", "time_range": "null"}, {"kp": "-1", "l": "br-pt"}),
         ({"safe_search": "off", "time_range": "week"}, {"kp": "-2", "l": "wt-wt", "df": "w"}),
     ],
 )
@@ -90,7 +91,7 @@ def test_a_url_is_no_query(client, engine, query):
 @pytest.mark.parametrize(
     ("query", "sent"),
     [(q, q) for q in ("node.js", "ASP.NET", "site:a.com", "site:a.com/b c", "node.js/express")]
-    + [("css !important", 'css "!important"')],
+    + [("css !important", 'css "!important"'), ('"a !b c"', '"a !b c"')],
 )
 def test_ordinary_queries(client, engine, query, sent):
     client.web_search(query)
@@ -118,6 +119,15 @@ def test_changed_markup_is_not_no_results(client, engine, page):
     engine.answer(page)
     with fails("unreadable", "not understood"):
         client.web_search("otters")
+
+
+def test_an_impatient_caller_does_not_fail_a_patient_one(client, engine):
+    page = results_page(result("https://a.example/"))
+    engine.site.route("/html/", lambda exchange: exchange.stall(2) or exchange.reply(page))
+    with ThreadPoolExecutor() as threads:
+        threads.submit(client.web_search, "otters", timeout=1.5)
+        until(lambda: engine.searches)
+        assert client.web_search("otters").results
 
 
 def test_a_slow_engine_times_out(client, engine):
@@ -212,6 +222,7 @@ def test_search_and_read(client, engine, site, make_site):
     assert len(first + last) <= 900
     assert (refused.connections, site.hits("/unread")) == (0, [])
     assert steps[-1].done > steps[0].done
+    assert len({step.id for step in steps}) == 1
     assert client.research_url(found.results[0].url).cached
 
 
@@ -239,6 +250,17 @@ def test_images(client, engine, site, make_site):
     assert client.get_cache_stats().images == 2
     assert client.clear_cache(all=True).images_removed == 2
     assert not paths[0].exists()
+
+
+def test_the_image_folder_spares_the_answer_and_names_its_faults(make_daemon, engine, site):
+    daemon = make_daemon(engine.config | {"cache": {"images_max_size": 100}})
+    engine.finds_images(*(site.page(f"/{n}", png(n)) for n in range(3)))
+    daemon.paths.images.touch()
+    with fails("busy", "images"):
+        daemon.client.image_search("otters")
+    daemon.paths.images.unlink()
+    images = daemon.client.image_search("otters").images
+    assert [Path(image.path).exists() for image in images] == [True] * 3
 
 
 def test_the_commands(daemon, client, engine, site):

@@ -4,6 +4,8 @@ from typing import Annotated, ClassVar, Generic, TypeVar
 
 from msgspec import Meta, Struct
 
+from webwell.errors import MAYBE_DONE, WebwellError
+
 R = TypeVar("R", covariant=True)
 
 DEFAULT_TIMEOUT = 30.0
@@ -35,6 +37,11 @@ class Request(Struct, Generic[R], forbid_unknown_fields=True):
         """How long the whole call may take."""
         timeout: float = getattr(self, "timeout", DEFAULT_TIMEOUT)
         return timeout
+
+    def timed_out(self, seconds: float) -> WebwellError:
+        again = "Try once more with a longer timeout, or use another source."
+        message = f"{self.name} did not finish within {seconds:g} seconds."
+        return WebwellError("timeout", message, again if self.repeatable() else MAYBE_DONE)
 
     def repeatable(self) -> bool:
         """Whether a call that was lost on its way may be sent again."""

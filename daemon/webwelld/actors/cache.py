@@ -5,6 +5,7 @@ used are also kept in memory. A cache that fails is a cache that misses: it neve
 """
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Awaitable
@@ -43,6 +44,11 @@ class Found:
     copy: Copy
     # The earlier of the page's own limit and that of a redirect on the way to it.
     fresh_until: float
+
+    @property
+    def fresh(self) -> bool:
+        # A clock that was set back must not stretch a page's life.
+        return self.copy.fetched_at <= time.time() < self.fresh_until
 
 
 @dataclass(eq=False)
@@ -95,6 +101,8 @@ class Clear(Message[Cleared]):
 class SaveImage(Message[Path]):
     packed: bytes
     suffix: str
+    # The files of the same answer, which must not make room for this one.
+    spared: list[str]
 
 
 @dataclass(eq=False)
@@ -129,7 +137,7 @@ class Cache(Actor):
         self._used = trio.Event()
         self._searches: dict[Message[Any], threading.Event] = {}
         self._searchers = trio.CapacityLimiter(4)
-        self._writes, writes = trio.open_memory_channel[Message[Any]](self.capacity)
+        self._writes, writes = trio.open_memory_channel[Message[Any]](math.inf)
         try:
             async with trio.open_nursery() as self._nursery:
                 self._nursery.start_soon(self._write_in_order, writes)
@@ -258,7 +266,7 @@ class Cache(Actor):
                 return self._stats(message)
             case SaveImage():
                 image, limit = packing.unpack(message.packed), self._settings.images_max_size
-                return images.save(self._image_folder, image, message.suffix, limit)
+                return images.save(self._image_folder, image, message.suffix, limit, message.spared)
         return None
 
     def _record(self, usage: pages.Usage) -> None:

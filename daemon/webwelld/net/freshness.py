@@ -27,12 +27,18 @@ def kept(headers: Headers) -> dict[str, str]:
     return {name: headers[name] for name in _KEPT if name in headers}
 
 
+def updated(stored: Headers, confirmation: Headers) -> dict[str, str]:
+    """A stored response's headers after a 304. Its old date would make it look aged."""
+    old = {name: value for name, value in stored.items() if name != "date"}
+    return old | {k: v for k, v in confirmation.items() if not k.startswith("content-")}
+
+
 def storable(headers: Headers) -> bool:
     return "no-store" not in _directives(headers)
 
 
-def lifetime(headers: Headers, now: float, private: bool, permanent: bool = False) -> float:
-    """Seconds from `now`, when the response arrived. `permanent` marks a 301 or 308."""
+def lifetime(headers: Headers, now: float, private: bool, status: int = 200) -> float:
+    """Seconds from `now`, when the response arrived."""
     directives = _directives(headers)
     if "no-cache" in directives or "no-store" in directives or "*" in headers.get("vary", ""):
         return 0
@@ -44,7 +50,8 @@ def lifetime(headers: Headers, now: float, private: bool, permanent: bool = Fals
     elif "expires" in headers:
         granted = (_time(headers["expires"]) or 0) - date
     else:
-        return 0 if private and not permanent else _SILENT_PUBLIC_SECONDS
+        assumed = status in (301, 308) or not (private or status in (302, 303, 307))
+        return _SILENT_PUBLIC_SECONDS if assumed else 0
     age = max(_seconds(headers.get("age", "").partition(",")[0]), int(now - date))
     return max(0, granted - age)
 

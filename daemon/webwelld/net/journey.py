@@ -10,6 +10,7 @@ from webwell.errors import WebwellError
 from webwell.printable import one_line
 from webwelld.net import freshness, urls
 from webwelld.net.hop import Hop, Response, SetCookies
+from webwelld.store.copies import Copy, Redirect
 
 MOST_REDIRECTS = 5
 
@@ -20,6 +21,7 @@ _FRAMING = re.compile(
     "accept-encoding|connection|content-length|expect|keep-alive|proxy-.*|te|trailer"
     "|transfer-encoding|upgrade"
 )
+_FORM = re.compile(r"[\w.%\[\]-]++=[^\n]*+")
 _MOST_HEADER_CHARS = 64 << 10
 
 
@@ -43,8 +45,13 @@ def first_hop(
     if sent.pop("host", target.host).lower() != target.host:
         raise _bad("The Host header must be the URL's own host.", "Leave it out.")
     sent = {name: value for name, value in sent.items() if not _FRAMING.fullmatch(name)}
-    if body and "content-type" not in sent and _is_json(body):
-        sent["content-type"] = "application/json"
+    if body and _is_json(body):
+        sent.setdefault("content-type", "application/json")
+    elif body and _FORM.fullmatch(body):
+        sent.setdefault("content-type", "application/x-www-form-urlencoded")
+    if "range" in sent:
+        # A part of a compressed stream cannot be decoded.
+        sent["accept-encoding"] = "identity"
     return Hop(
         target=target,
         method=method,
@@ -59,9 +66,34 @@ class Journey:
         self.hop = hop
         self.start = hop.target
         self.redirects = 0
-        self.plain = self.storable = hop.plain
-        self.redirects_storable = True
-        self.redirects_fresh_until = math.inf
+        self.storable = hop.plain
+        self._redirects_storable = True
+        self._redirects_fresh_until = math.inf
+
+    @property
+    def key(self) -> str:
+        """Where the next response belongs in the cache.
+
+        What a redirect's cookie unlocks is not what its URL shows to everyone, so that is stored
+        under the URL that was asked for.
+        """
+        return self.start.key if self.hop.cookies else self.hop.target.key
+
+    def may_store(self, copy: Copy) -> bool:
+        allowed = freshness.storable(copy.headers) and (
+            self._redirects_storable or not self.hop.cookies
+        )
+        return self.storable and allowed and copy.status in (200, 203)
+
+    def fresh_until(self, headers: freshness.Headers, private: bool, now: float) -> float:
+        own = now + freshness.lifetime(headers, now, private)
+        return min(own, self._redirects_fresh_until) if self.hop.cookies else own
+
+    def redirect(self) -> Redirect | None:
+        """The way here, if it is to be remembered."""
+        if self.key == self.start.key or not self._redirects_storable:
+            return None
+        return Redirect(self.start.key, self.key, self._redirects_fresh_until)
 
     def arrived(self, response: Response) -> None:
         self.storable &= not response.verdict.by_call
@@ -88,10 +120,9 @@ class Journey:
             hop = replace(hop, cookies=[*hop.cookies, SetCookies(hop.target.url, response.cookies)])
         self.hop, self.redirects = replace(hop, target=target), redirects
 
-        permanent = response.status in (301, 308)
-        life = freshness.lifetime(response.headers, now, response.verdict.private, permanent)
-        self.redirects_fresh_until = min(self.redirects_fresh_until, now + life)
-        self.redirects_storable &= freshness.storable(response.headers)
+        life = freshness.lifetime(response.headers, now, response.verdict.private, response.status)
+        self._redirects_fresh_until = min(self._redirects_fresh_until, now + life)
+        self._redirects_storable &= freshness.storable(response.headers)
 
 
 def _is_json(body: str) -> bool:

@@ -14,8 +14,11 @@ from webwell.printable import one_line, quoted
 from webwelld.net import guard
 
 _INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
-_WRAPPERS = ("<>", '""', "''", "``", "“”", "‘’", "«»", "()")
-_MARKDOWN_LINK = re.compile(r"\[[^\]]*\]\((\S+)\)")
+_WRAPPERS = ("<>", '""', "''", "``", "“”", "‘’", "«»", "()", "[]", "**")
+_OPENERS = {pair[0] for pair in _WRAPPERS}
+_MARKDOWN_LINK = re.compile(r"\[[^\]]*\]\((\S+)(?: +\"[^\"]*\")?\)")
+# The sentence's own punctuation, after a closing quote or bracket.
+_AFTER_WRAPPER = re.compile(r"(?<=[>\"'`”’»)\]*])[.,;]\Z")
 # A colon followed by a port number does not end a scheme.
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _TRACKING = re.compile(
@@ -84,16 +87,23 @@ def follow(base: Target, location: str) -> Target:
 def domain(written: str) -> str:
     """The host name in something given as a domain."""
     text = unwrap(written).removeprefix("*").removeprefix(".")
-    return parse(text if "://" in text else "http://" + text).hostname.removesuffix(".")
+    target = parse(text if "://" in text else "http://" + text)
+    if target.url != target.origin + "/":
+        raise WebwellError(
+            "bad_request", "A domain has no path.", f"Give {target.hostname} for the whole site."
+        )
+    return target.hostname.removesuffix(".")
 
 
 def unwrap(text: str) -> str:
     """Take off the spaces, quotes and brackets that URLs are written in."""
     while True:
         text = text.strip().strip(_INVISIBLE).strip()
+        if text[:1] in _OPENERS:
+            text = _AFTER_WRAPPER.sub("", text)
         if link := _MARKDOWN_LINK.fullmatch(text):
             text = link[1]
-        elif text[:1] + text[-1:] in _WRAPPERS and len(text) > 1:
+        elif text[:1] + text[-1:] in _WRAPPERS and not guard.literal_address(text):
             text = text[1:-1]
         else:
             return text

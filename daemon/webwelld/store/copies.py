@@ -10,8 +10,9 @@ from webwelld.extract.document import Document
 class Copy(Struct, kw_only=True):
     """One version of one response."""
 
-    # The cache key of the URL that answered, after any redirects.
+    # The cache key that it is stored under, and the URL that answered. Mostly they are the same.
     url: str
+    final_url: str
     status: int
     headers: dict[str, str]
     truncated: bool
@@ -29,6 +30,10 @@ class Copy(Struct, kw_only=True):
     def has_views(self) -> bool:
         """Whether it has other forms than its text, which are made from the body."""
         return self.document.kind in ("html", "feed")
+
+    @property
+    def is_content(self) -> bool:
+        return not self.document.wall and self.document.kind != "binary"
 
     def weight(self) -> int:
         return sys.getsizeof(self.document.text) + len(self.packed or b"")

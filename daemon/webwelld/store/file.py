@@ -54,6 +54,8 @@ PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT};
 """
 _DAMAGE = (apsw.CorruptError, apsw.NotADBError)
+# A file that is no database is taken for a damaged cache only if it is named like one.
+_ENDINGS = (".db", ".sqlite", ".sqlite3")
 _MOST_IDLE_READERS = 3
 
 
@@ -79,6 +81,8 @@ class CacheFile:
                 try:
                     self._writer = self._connect()
                 except _DAMAGE as error:
+                    if isinstance(error, apsw.NotADBError) and self.path.suffix not in _ENDINGS:
+                        raise Refused(f"{self.path} is no cache. Choose another path.") from None
                     self._set_aside(error)
                     self._writer = self._connect()
             return self._writer

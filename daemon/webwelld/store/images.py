@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +12,9 @@ from webwell.paths import make_private
 _OURS = re.compile(r"[0-9a-f]{32}\.(jpg|png|gif|webp)(\.part)?")
 
 
-def save(folder: Path, image: bytes, suffix: str, max_size: int) -> Path:
+def save(
+    folder: Path, image: bytes, suffix: str, max_size: int, spared: Collection[str] = ()
+) -> Path:
     """Store an image, and drop the oldest others while the folder is over `max_size`."""
     path = make_private(folder) / f"{hashlib.sha256(image).hexdigest()[:32]}.{suffix}"
     part = path.with_name(path.name + ".part")
@@ -23,7 +26,7 @@ def save(folder: Path, image: bytes, suffix: str, max_size: int) -> Path:
     files = sorted(listing(folder), key=lambda file: file[1].st_mtime_ns)
     excess = sum(info.st_size for _, info in files) - max_size
     for old, info in files:
-        if max_size and excess > 0 and old != path:
+        if max_size and excess > 0 and old != path and str(old) not in spared:
             old.unlink(missing_ok=True)
             excess -= info.st_size
     return path

@@ -67,7 +67,7 @@ def save(db: apsw.Connection, copy: Copy, indexed: Indexed, now: float) -> None:
         "INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             copy.url,
-            _host(copy.url),
+            _host(copy.final_url),
             copy.document.title,
             copy.fetched_at,
             copy.fresh_until,
@@ -190,9 +190,9 @@ def _merge_indexes(db: apsw.Connection) -> None:
 
 
 def _facts(copy: Copy) -> str:
-    bare = replace(copy, packed=None, document=replace(copy.document, text="", views=None))
+    bare = replace(copy, packed=None, document=replace(copy.document, text=""))
     return msgspec.json.encode(bare).decode()
 
 
 def _host(url: str) -> str:
-    return "." + urls.domain(url)
+    return "." + urls.parse(url).hostname.removesuffix(".")

@@ -20,7 +20,7 @@ async def handle(request: BrowseUrl, daemon: Daemon, call: Call) -> Page:
     if not (request.format == "json" and copy.document.wall == "login" and copy.status == 200):
         answers.require_content(copy)
 
-    views = await daemon.reader.views(call, copy)
+    views = await daemon.extractor.views(call, copy)
     shaped = await daemon.shaper.browse(copy, views, request, target.fragment)
     if shaped.next_offset is not None:
         for mark in _marks(hop, call, shaped.next_offset):
@@ -35,8 +35,13 @@ async def _continued(
     for mark in _marks(hop, call, request.offset):
         if copy := daemon.shaper.bookmarks.get(mark):
             return Got(copy, cached=True), []
-    if not hop.target.credentials and (found := await daemon.reader.stored(hop)):
-        return Got(found.copy, cached=True), []
+    daemon.sender.check(hop)
+    if (
+        hop.plain
+        and not request.fresh
+        and (found := await daemon.reader.shelf.find(hop.target.key))
+    ):
+        return Got(found.copy, cached=True), [] if found.fresh else [answers.how_old(found.copy)]
     return None, ["No earlier copy is held, so the page was read anew. It may have changed."]
 
 

@@ -28,14 +28,14 @@ async def handle(request: ClearCache, daemon: Daemon, call: Call) -> Cleared:
         domain=None if request.domain is None else urls.domain(request.domain),
         before=None if request.older_than is None else time.time() - _seconds(request.older_than),
     )
-    daemon.reader.forget()
-    daemon.shaper.forget()
-    daemon.searcher.forget()
+    daemon.forget()
     return await daemon.cache.ask(clear)
 
 
 def _seconds(span: str | float) -> float:
-    if not (found := _SPAN.fullmatch(str(span).strip().lower())):
+    written = str(span).strip()
+    # 6M may well mean months, and as minutes it would remove far more.
+    if written.endswith("M") or not (found := _SPAN.fullmatch(written.lower())):
         raise WebwellError(
             "bad_request",
             f"older_than cannot be {one_line(str(span), 40)!r}.",

@@ -13,12 +13,12 @@ async def handle(request: ExtractLinks, daemon: Daemon, call: Call) -> Links:
     got = await daemon.reader.read(call, hop, fresh=request.fresh, views=True)
     answers.require_content(copy := got.copy)
 
-    views = await daemon.reader.views(call, copy)
+    views = await daemon.extractor.views(call, copy)
     if views and not request.pattern:
-        links = views.links
+        links = views.links()
     else:
-        source = views.links if views else copy.document.text
-        links = await daemon.pool.do(PickLinks(source, copy.url, request.pattern))
+        source = views or copy.document.text
+        links = await daemon.pool.do(PickLinks(source, copy.final_url, request.pattern))
     shown = links[: request.max_links or None]
     notes = answers.notes(got)
     if len(shown) < len(links):

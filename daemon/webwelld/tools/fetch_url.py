@@ -24,8 +24,8 @@ async def handle(request: FetchUrl, daemon: Daemon, call: Call) -> Page:
         text = "\n".join(one_line(f"{name}: {value}", 1000) for name, value in copy.headers.items())
         copy = replace(copy, digest=text.encode())
     else:
-        views = await daemon.reader.views(call, copy)
-        text = views.whole if views else copy.document.text
+        views = await daemon.extractor.views(call, copy)
+        text = views.whole() if views else copy.document.text
     max_chars = request.max_chars
     if max_chars is None:
         max_chars = PAGE_CHARS if copy.document.kind == "json" else FETCH_CHARS

@@ -31,22 +31,32 @@ async def handle(request: ImageSearch, daemon: Daemon, call: Call) -> Images:
 
     waiting = enumerate(answer.hits)
     found: dict[str, tuple[int, Image]] = {}
+    saving = trio.Lock()
+    disk_errors: list[WebwellError] = []
     left = call.deadline - trio.current_time()
 
     async def fill_one_place() -> None:
         for rank, hit in waiting:
-            with trio.move_on_after(min(_IMAGE_SECONDS, left / 3)) as limit, suppress(WebwellError):
-                soon = replace(call, deadline=limit.deadline)
-                path = await _download(hit, request.allow_private, daemon, soon)
-                if path and path not in found:
+            seconds = min(_IMAGE_SECONDS, left / 3)
+            if (save := await _download(hit, request.allow_private, daemon, call, seconds)) is None:
+                continue
+            try:
+                async with saving:
+                    path = str(await daemon.cache.ask(SaveImage(*save, spared=list(found))))
+                    if path in found:
+                        continue
                     found[path] = (rank, Image(path, hit.url, hit.source_url, hit.title))
-                    return await call.progress(len(found) + 1, wanted + 1, "Downloading")
+            except WebwellError as error:
+                return disk_errors.append(error)
+            return await call.progress(len(found) + 1, wanted + 1, "Downloading")
 
     # What has arrived by then is the answer.
     with trio.move_on_after(0.9 * left):
         async with trio.open_nursery() as nursery:
             for _ in range(wanted):
                 nursery.start_soon(fill_one_place)
+    if disk_errors:
+        raise disk_errors[0]
 
     images = [image for _, image in sorted(found.values(), key=lambda item: item[0])]
     if not answer.hits:
@@ -58,9 +68,13 @@ async def handle(request: ImageSearch, daemon: Daemon, call: Call) -> Images:
     return Images(asked.query, images, answer.engine, hint)
 
 
-async def _download(hit: Hit, allow_private: bool, daemon: Daemon, call: Call) -> str | None:
-    hop = first_hop(urls.parse(hit.url), allow_private, headers=_ACCEPT)
-    response = await daemon.sender.download(call, hop)
-    if response.status != 200 or not response.image:
-        return None
-    return str(await daemon.cache.ask(SaveImage(response.packed, response.image)))
+async def _download(
+    hit: Hit, allow_private: bool, daemon: Daemon, call: Call, seconds: float
+) -> tuple[bytes, str] | None:
+    """The packed image and its file ending, or None if there is none to be had."""
+    with trio.move_on_after(seconds) as limit, suppress(WebwellError):
+        hop = first_hop(urls.parse(hit.url), allow_private, headers=_ACCEPT)
+        response = await daemon.sender.download(replace(call, deadline=limit.deadline), hop)
+        if response.status == 200 and response.image:
+            return response.packed, response.image
+    return None

@@ -13,8 +13,10 @@ from webwelld.store.copies import Copy
 
 
 async def handle(request: ReadSaved, daemon: Daemon, call: Call) -> Page:
+    url = urls.parse(request.url).url if request.url else ""
     copy = Copy(
-        url=urls.parse(request.url).url if request.url else "",
+        url=url,
+        final_url=url,
         status=200,
         headers={"content-type": request.content_type},
         truncated=False,
@@ -23,7 +25,7 @@ async def handle(request: ReadSaved, daemon: Daemon, call: Call) -> Page:
         fresh_until=0,
         packed=await trio.to_thread.run_sync(packing.pack, request.body),
     )
-    copy, _ = await daemon.reader.extract(copy, views=False, index=False)
+    copy, _ = await daemon.extractor.extract(copy)
     answers.require_no_wall(copy)
     more = "For more, raise max_chars or change the query."
     shaped = await daemon.shaper.fit(
