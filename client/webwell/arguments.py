@@ -1,6 +1,7 @@
 """From arguments as people and models write them to a checked request."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
 
@@ -12,6 +13,9 @@ from webwell.messages.base import Request
 from webwell.printable import one_line
 
 T = TypeVar("T", bound=Request[Any])
+
+# Elsewhere, "null" is a model's way of leaving a parameter out.
+_FREE_TEXT = ("body", "query", "pattern", "grep_pattern")
 
 
 def parse(request: type[T], arguments: Mapping[str, Any]) -> T:
@@ -60,21 +64,29 @@ def plain_type(kind: inspect.Type) -> inspect.Type:
 def _lenient(field: inspect.Field, value: Any) -> Any:
     """The value that was meant, or None for "not given"."""
     kind = plain_type(field.type)
-    if value is None or (value == "" and not field.required):
+    unset = ("",) if field.name in _FREE_TEXT else ("", "null", "None")
+    if value is None or (not field.required and isinstance(value, str) and value in unset):
         return None
     if isinstance(kind, inspect.StrType):
         if isinstance(value, dict | list) and field.name == "body":
             return msgspec.json.encode(value).decode()
         return str(value) if type(value) in (int, float) else value
     if isinstance(kind, inspect.DictType):
-        value = msgspec.json.decode(value) if isinstance(value, str) else value
+        value = _mapping(field.name, value) if isinstance(value, str) else value
         if isinstance(value, Mapping):
             return {k: str(v) if type(v) in (int, float) else v for k, v in value.items()}
     elif isinstance(value, str):
         value = value.strip().lower()
-        if value in ("null", "none") and not field.required:
-            return None
         if isinstance(kind, inspect.LiteralType) and value not in kind.values:
             choices = ", ".join(map(str, kind.values))
             raise msgspec.ValidationError(f"{field.name} is one of {choices}, not {value!r}")
     return value
+
+
+def _mapping(name: str, text: str) -> object:
+    """A JSON object, or lines of `Name: value`."""
+    with suppress(msgspec.DecodeError, ValueError):
+        if text.lstrip().startswith("{"):
+            return msgspec.json.decode(text)
+        return dict(line.split(":", 1) for line in text.strip().splitlines())
+    raise msgspec.ValidationError(f'{name} must be an object such as {{"Name": "value"}}')

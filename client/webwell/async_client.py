@@ -37,7 +37,7 @@ class AsyncClient(Calls):
         deadline = None
         for attempt in count():
             try:
-                link = await self._connected()
+                link = await self._connected(connection.patience(request))
                 deadline = deadline or anyio.current_time() + connection.patience(request)
                 with anyio.CancelScope(deadline=deadline):
                     return await link.ask(request, on_progress)
@@ -63,10 +63,14 @@ class AsyncClient(Calls):
     async def __aexit__(self, *error: object) -> None:
         await self.aclose()
 
-    async def _connected(self) -> "_SharedLink":
+    async def _connected(self, seconds: float) -> "_SharedLink":
+        until = anyio.current_time() + seconds
         async with self._dialling:
             if self._link is None or self._link.retired:
-                opened = await anyio.to_thread.run_sync(self._dialer.open, abandon_on_cancel=True)
+                left = until - anyio.current_time()
+                opened = await anyio.to_thread.run_sync(
+                    self._dialer.open, left, abandon_on_cancel=True
+                )
                 self._link = _SharedLink(opened)
             return self._link
 

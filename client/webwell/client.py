@@ -28,6 +28,7 @@ class Client(Calls):
     ) -> None:
         # A call has a connection to itself, so threads share nothing but this deque.
         self._idle: deque[Connection] = deque()
+        self._ids = count(1)
         self._pid = os.getpid()
         self._dialer = Dialer(autostart, home)
 
@@ -36,13 +37,13 @@ class Client(Calls):
     ) -> R:
         """Send a request and return its result, or raise `WebwellError`."""
         request = connection.checked(request)
-        data = connection.call_frame(1, request)
+        data = connection.call_frame(id := next(self._ids), request)
         deadline = None
         for attempt in count():
             try:
-                link = self._take()
+                link = self._take(connection.patience(request))
                 deadline = deadline or time.monotonic() + connection.patience(request)
-                return connection.outcome(request, self._ask(link, data, deadline, on_progress))
+                return connection.outcome(request, self._ask(link, id, data, deadline, on_progress))
             except Lost as lost:
                 self.close()
                 lost.check(request, attempt)
@@ -75,18 +76,19 @@ class Client(Calls):
 
     __del__ = close
 
-    def _take(self) -> Connection:
+    def _take(self, seconds: float) -> Connection:
         if self._pid != os.getpid():
             # A forked child would read its parent's answers.
             self._pid = os.getpid()
             self.close()
         with suppress(IndexError):
             return self._idle.pop()
-        return self._dialer.open()
+        return self._dialer.open(seconds)
 
     def _ask(
         self,
         link: Connection,
+        id: int,
         data: bytes,
         deadline: float,
         on_progress: Callable[[wire.Progress], object] | None,
@@ -94,7 +96,7 @@ class Client(Calls):
         try:
             link.send(data, deadline)
             while not isinstance(answer := link.receive(deadline), wire.Result | wire.Failure):
-                if on_progress and isinstance(answer, wire.Progress):
+                if on_progress and isinstance(answer, wire.Progress) and answer.id == id:
                     on_progress(answer)
         except BaseException:
             # Closing the connection cancels the call.

@@ -12,7 +12,7 @@ import msgspec
 from webwell import sockets, wire
 from webwell.arguments import parse
 from webwell.calls import result_type
-from webwell.errors import WebwellError
+from webwell.errors import MAYBE_DONE, WebwellError
 from webwell.messages.base import Request
 from webwell.paths import Paths
 from webwell.version import __version__
@@ -21,7 +21,7 @@ R = TypeVar("R")
 
 _GRACE = 5.0
 ATTEMPTS = 4
-_WELCOME_SECONDS = 30.0
+_STOP_SECONDS = 20.0
 
 
 class Lost(Exception):
@@ -33,7 +33,7 @@ class Lost(Exception):
     def check(self, request: Request[Any], attempt: int) -> None:
         """Return if the call should be sent again, else raise the caller's error."""
         if self.delivered and not request.repeatable():
-            hint = "It may have taken effect, so it was not sent again. Check before you repeat it."
+            hint = MAYBE_DONE
         elif attempt + 1 >= ATTEMPTS:
             hint = "Try again in a moment; `webwell doctor` checks the daemon."
         else:
@@ -52,7 +52,9 @@ def no_answer(request: Request[Any]) -> WebwellError:
     return WebwellError(
         "timeout",
         f"The daemon did not answer {request.name} within {request.seconds():g} seconds.",
-        "Try once more; `webwell doctor` checks the daemon.",
+        "Try once more; `webwell doctor` checks the daemon."
+        if request.repeatable()
+        else MAYBE_DONE,
     )
 
 
@@ -84,10 +86,11 @@ class Connection:
     """A blocking socket that has been welcomed."""
 
     def __init__(self, sock: socket.socket, hello: wire.Hello) -> None:
+        """The socket's timeout is how long to wait for the welcome."""
         self.sock = sock
         self.reader = wire.FrameReader[wire.FromDaemon](wire.FromDaemon, wire.MAX_ANSWER)
         try:
-            deadline = time.monotonic() + _WELCOME_SECONDS
+            deadline = time.monotonic() + (sock.gettimeout() or _STOP_SECONDS)
             self.send(wire.frame(hello), deadline)
             welcome = self.receive(deadline)
             if not isinstance(welcome, wire.Welcome):
@@ -130,13 +133,14 @@ class Dialer:
         self._autostart = autostart
         self._name = os.urandom(8).hex()
 
-    def open(self) -> Connection:
+    def open(self, seconds: float) -> Connection:
+        """`seconds` bounds the wait for a daemon that is there, not the start of a new one."""
         try:
-            connection = self._current()
+            connection = self._current(max(seconds, 1.0))
         except Lost:
             raise Lost(delivered=False) from None
         except OSError as error:
-            raise self._unavailable(f"Cannot reach the daemon ({error})") from None
+            raise self._unreachable(error) from None
         welcome = connection.welcome
         if welcome.protocol != wire.PROTOCOL:
             connection.close()
@@ -152,18 +156,18 @@ class Dialer:
     def stop(self, pid: int | None = None) -> bool:
         """Ask the daemon to finish its calls and exit, and wait. False if none was running."""
         try:
-            if (sock := sockets.connect(self.paths.socket, _WELCOME_SECONDS)) is None:
+            if (sock := sockets.connect(self.paths.socket, _STOP_SECONDS)) is None:
                 return False
             # The daemon holds this connection open until it exits.
             hello = wire.Hello(wire.PROTOCOL, __version__, self._name, True, pid)
             with suppress(Lost), closing(Connection(sock, hello)) as connection:
-                connection.receive(time.monotonic() + _WELCOME_SECONDS)
+                connection.receive(time.monotonic() + _STOP_SECONDS)
         except OSError as error:
-            raise self._unavailable(f"Cannot stop the daemon ({error})") from None
+            raise self._unreachable(error) from None
         return True
 
-    def _current(self) -> Connection:
-        connection = self._connect()
+    def _current(self, seconds: float) -> Connection:
+        connection = self._connect(seconds)
         welcome = connection.welcome
         if self._autostart and _is_old(welcome):
             from webwell import launch
@@ -171,20 +175,29 @@ class Dialer:
             if welcome.outdated or (launch.own_daemon() and not welcome.managed):
                 connection.close()
                 self.stop(welcome.pid)
-                return self._connect()
+                return self._connect(seconds)
         return connection
 
-    def _connect(self) -> Connection:
-        sock = sockets.connect(self.paths.socket, _WELCOME_SECONDS)
+    def _connect(self, seconds: float) -> Connection:
+        sock = sockets.connect(self.paths.socket, seconds)
         if sock is None and self._autostart:
             from webwell import launch
 
             launch.start(self.paths)
-            if (sock := sockets.connect(self.paths.socket, _WELCOME_SECONDS)) is None:
+            if (sock := sockets.connect(self.paths.socket, seconds)) is None:
                 raise Lost(delivered=False)
         if sock is None:
             raise self._unavailable("No daemon is running")
         return Connection(sock, wire.Hello(wire.PROTOCOL, __version__, self._name))
+
+    def _unreachable(self, error: OSError) -> WebwellError:
+        if not isinstance(error, TimeoutError | BlockingIOError):
+            return self._unavailable(f"Cannot reach the daemon ({error})")
+        return WebwellError(
+            "daemon_unavailable",
+            f"The daemon at {self.paths.socket} does not answer.",
+            f"If that lasts, the user should kill it: its pid is in {self.paths.lock}.",
+        )
 
     def _unavailable(self, what: str) -> WebwellError:
         return WebwellError(

@@ -2,17 +2,18 @@
 
 import re
 
-# Control codes (but tab and newline), direction overrides, lone surrogates, tag characters,
-# and runs of variation selectors, which can smuggle text just as tags can.
+# Control codes (but tab and newline), direction overrides, lone surrogates and tag characters.
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]+"
-    "|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{2,}"
 )
+# Runs of variation selectors can smuggle text just as tags can.
+_SELECTORS = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]{2,}")
 
 
 def printable(text: str) -> str:
     """Drop what a reader cannot see but a terminal or a model would act on."""
-    return _UNPRINTABLE.sub("", text)
+    text = _UNPRINTABLE.sub("", text)
+    return text if text.isascii() else _SELECTORS.sub("", text)
 
 
 def one_line(text: str, limit: int = 300) -> str:

@@ -60,8 +60,9 @@ def test_a_page_that_crashes_the_parser_costs_only_its_call(make_daemon, site, t
     url, release = held(site, "/")
     others = [threads.submit(client.fetch_url, url, method) for method in ("GET", "POST")]
     until(lambda: len(site.requests) == 2)
-    with fails("worker_crashed"):
-        client.research_url(site.page("/crash", article("CRASH-PARSER")))
+    for path in ("/crash", "/again"):
+        with fails("worker_crashed"):
+            client.research_url(site.page(path, article("CRASH-PARSER")))
     release.set()
     assert all("hold hands" in other.result().text for other in others)
 
@@ -80,6 +81,17 @@ def test_a_page_that_hangs_the_parser_costs_only_its_call(make_daemon, site, thr
     with fails("timeout"):
         hung.result()
     until(lambda: not alive(worker.pid))
+
+
+def test_hung_pages_cannot_take_every_worker(make_daemon, site, threads):
+    daemon = make_daemon({"workers": {"count": 1}}, FAULTS)
+    for n in range(5):
+        url = site.page(f"/{n}", article("HANG-PARSER"))
+        threads.submit(daemon.client.research_url, url, timeout=100)
+    until(lambda: [w.jobs for w in daemon.client.status().workers] == [1] * 5, 60)
+    assert daemon.client.research_url(site.page("/"), timeout=20).status == 200
+    daemon.process.kill()
+    daemon.process.wait()
 
 
 def test_a_frozen_worker_does_not_outlive_its_supervisor(make_daemon, site, threads):

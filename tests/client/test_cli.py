@@ -59,6 +59,12 @@ def test_a_terminal_gets_rendered_markdown_and_a_progress_bar(daemon, site):
     assert "Reading" in shown
 
 
+def test_a_terminal_cuts_no_table_cell(daemon, site):
+    table = "|a|b|\n|-|-|\n" + f"|{'x' * 150}|{'y' * 150}|\n"
+    url = site.page("/", table, headers={"Content-Type": "text/markdown"})
+    assert on_terminal(daemon, "read", url).count("y") == 150
+
+
 def test_several_urls_are_read_at_once_and_one_failure_loses_no_other(daemon, site):
     def first(exchange):
         while not site.hits("/3") and not exchange.stall(0.01):
@@ -92,6 +98,7 @@ def test_a_saved_page_and_standard_input(daemon, client, tmp_path, encoding):
         (["fetch", "127.0.0.1:9", "-H", "nocolon"], "Name: value"),
         (["links", "127.0.0.1:9"], "network"),
         (["cache", "clear"], "Nothing was named"),
+        (["cache", "clear", "--domain", "", "--older-than", "0"], "empty"),
     ],
 )
 def test_errors_go_to_stderr_without_a_traceback(daemon, arguments, said):

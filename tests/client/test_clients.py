@@ -1,5 +1,6 @@
 import asyncio
 import inspect
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,9 @@ from tests.harness.daemons import fails, until
 from tests.harness.sites import article
 from webwell import AsyncClient, Client
 from webwell.calls import TOOLS
+from webwell.paths import Paths
+from webwell.printable import printable
+from webwell.sockets import address_of
 
 
 @pytest.fixture
@@ -82,6 +86,25 @@ async def test_both_clients_reconnect_after_a_restart(make_daemon, site):
         assert (await client.fetch_url(url, "POST")).status == 200
         assert blocking.fetch_url(url, "POST").status == 200
     assert len(site.requests) == 2
+
+
+async def test_a_daemon_that_never_answers_is_given_up_on(tmp_path, monkeypatch):
+    async def call():
+        with fails("daemon_unavailable", "daemon.lock"):
+            await client.research_url("a.example", timeout=0.1)
+
+    monkeypatch.setattr("webwell.connection._GRACE", 0)
+    client = AsyncClient(home=tmp_path)
+    with socket.socket(socket.AF_UNIX) as wedged, address_of(Paths(tmp_path).socket) as address:
+        wedged.bind(address)
+        wedged.listen()
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(call)
+            nursery.start_soon(call)
+
+
+def test_removing_tags_leaves_no_run_of_selectors():
+    assert printable("a" + "\U000e0101\U000e0041" * 4 + "❤\ufe0f") == "a❤\ufe0f"
 
 
 def test_without_autostart_no_daemon_is_started(tmp_path):

@@ -113,6 +113,9 @@ def clear(as_json: bool, **arguments: Any) -> None:
       webwell cache clear --domain example.com --older-than 7d
       webwell cache clear --all
     """
+    if "" in arguments.values():
+        # An unset shell variable must not widen what is removed.
+        raise click.UsageError("An option's value is empty, so nothing was removed.")
     cleared = Client().clear_cache(**arguments)
     if as_json:
         return output.json(cleared)

@@ -5,11 +5,22 @@ from contextlib import contextmanager
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
-from rich.console import Console
-from rich.markdown import Markdown
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.markdown import Markdown, TableElement
 from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
 
 from webwell.printable import printable
+
+
+class _WholeCells(TableElement):
+    """rich would cut a long word in a narrow cell."""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for table in super().__rich_console__(console, options):
+            for column in table.columns if isinstance(table, Table) else ():
+                column.overflow = "fold"
+            yield table
 
 
 def print_markdown(text: str) -> None:
@@ -19,6 +30,7 @@ def print_markdown(text: str) -> None:
     )
     _clean(tokens)
     document = Markdown("", hyperlinks=False)
+    document.elements = {**Markdown.elements, "table_open": _WholeCells}  # type: ignore[misc]
     document.parsed = tokens
     Console().print(document)
 

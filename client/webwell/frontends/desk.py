@@ -37,13 +37,7 @@ class Desk:
         except WebwellError as error:
             hint = self.offer.advice(error.hint, request)
             raise WebwellError(error.code, error.message, hint) from None
-        raise WebwellError(
-            "timeout",
-            f"{request.name} did not finish within {self.offer.seconds:g} seconds.",
-            "Try once more, then use another source."
-            if request.repeatable()
-            else "It may have taken effect. Check before you repeat it.",
-        )
+        raise request.timed_out(self.offer.seconds)
 
     async def _timed(self, request: Request[R], limit: trio.CancelScope) -> Request[R]:
         def left() -> float:

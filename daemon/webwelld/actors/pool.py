@@ -16,7 +16,7 @@ import trio
 
 from webwell import wire
 from webwell.calls import result_type
-from webwell.errors import WebwellError
+from webwell.errors import MAYBE_DONE, WebwellError
 from webwell.messages.daemon import WorkerState
 from webwell.settings import Settings
 from webwelld import jobs
@@ -29,6 +29,7 @@ R = TypeVar("R")
 
 _TICK = 0.25
 _STUCK_SECONDS = 1.5
+_CROWDED_SECONDS = 5.0
 _START_SECONDS = 60.0
 _MOST_SPARES = 4
 _MOST_TRANSFERS = 128
@@ -230,15 +231,14 @@ class Pool(Actor):
             return
         if do.job.repeatable() and not do.lost:
             do.lost = True
-            if isinstance(do.job, jobs.Compute):
-                do.lane = "retry"
+            do.lane = "retry" if isinstance(do.job, jobs.Compute) else "send"
             self._lanes[do.lane].queue_for(do).appendleft(do)
         elif do.lost:
             message = "Two workers crashed on this page."
             do.reply.set(WebwellError("worker_crashed", message, "Use another source."))
         else:
-            hint = "It may have taken effect, so it was not sent again. Check before you repeat it."
-            do.reply.set(WebwellError("worker_crashed", "The request's worker was lost.", hint))
+            message = "The request's worker was lost."
+            do.reply.set(WebwellError("worker_crashed", message, MAYBE_DONE))
 
     async def _watch(self) -> None:
         while True:
@@ -247,10 +247,21 @@ class Pool(Actor):
             lanes = self._lanes.values()
             for worker in [w for lane in lanes for w in lane.workers]:
                 self._check(worker, trio.current_time())
+            for lane in lanes:
+                self._make_room(lane, trio.current_time())
             self._dispatch()
             # An idle daemon does not wake.
             if not any(lane.workers or lane.computes or lane.transfers for lane in lanes):
                 self._any_worker = trio.Event()
+
+    def _make_room(self, lane: _Lane, now: float) -> None:
+        """When stuck workers fill a lane, the longest stuck goes. Its job gets its second try."""
+        full = len(lane.workers) >= lane.size + _MOST_SPARES
+        if full and (lane.computes or lane.transfers) and all(w.stuck for w in lane.workers):
+            worker = min(lane.workers, key=lambda w: w.since)
+            if now - worker.since > _CROWDED_SECONDS and lane.name != "retry":
+                worker.retiring = True
+                worker.process.kill()
 
     def _check(self, worker: _Worker, now: float) -> None:
         age = now - worker.since

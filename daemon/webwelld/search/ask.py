@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 import primp
+import trio
 from ddgs.exceptions import DDGSException
 from lxml import etree
 
@@ -70,6 +71,8 @@ class _Http:
         return reply
 
     def _send(self, method: str, url: str, options: dict[str, Any]) -> Reply:
+        # A cancelled step has given up its turn at the limiter.
+        trio.from_thread.check_cancelled()
         content = bytearray()
         try:
             if self._cookies:

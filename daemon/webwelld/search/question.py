@@ -19,8 +19,9 @@ _URL = re.compile(
     re.IGNORECASE,
 )
 # Engines send `!word` and `\word` on to another site. In quotes they are searched for.
-_SHORTCUT = re.compile(r"(?<!\S)[!\\][^\s\"]+(?!\S)")
+_SHORTCUT = re.compile(r'("[^"]*")|(?<!\S)[!\\][^\s"]+(?!\S)')
 _ONLY_LANGUAGES = ("cs", "da", "el", "en", "he", "ja", "ko", "nb", "zh")
+_TAGS = re.compile(r"pt-br|(fr|de|it|nl)-(at|be|ca|ch)|es-(ar|cl|co|mx|pe|us)")
 
 
 class Question(Struct, frozen=True):
@@ -45,7 +46,7 @@ def query(written: str) -> str:
         raise WebwellError(
             "bad_request", "The query is a URL.", "Read it with research_url, or search for words."
         )
-    text = _SHORTCUT.sub(r'"\g<0>"', text).strip()
+    text = _SHORTCUT.sub(lambda found: found[1] or f'"{found[0]}"', text).strip()
     if not 0 < len(text) <= MOST_CHARS:
         raise WebwellError(
             "bad_request",
@@ -67,6 +68,7 @@ def region(written: str) -> str:
             "Give a country and a language, such as us-en or de-de, or leave it out.",
         )
     country, language = text.split("-")
-    if country.lower() in _ONLY_LANGUAGES or (country.islower() and language.isupper()):
+    is_tag = country.lower() in _ONLY_LANGUAGES or _TAGS.fullmatch(text.lower())
+    if is_tag or (country.islower() and language.isupper()):
         country, language = language, country
     return f"{country.lower().replace('gb', 'uk')}-{language.lower()}"

@@ -3,12 +3,14 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 
 from webwelld.shape.paging import break_before
 
 _MOST_TERMS = 24
 _MOST_HITS = 200
 _STEM = 5
+_SLICE = 10_000
 # Thai to Myanmar, Khmer, kana and Han: scripts that put no spaces between words.
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]{2,}")
 _ACCENTS = {
@@ -38,6 +40,15 @@ def lower_in_place(text: str) -> str:
     return text.replace("İ", "i").lower().replace("ς", "σ")
 
 
+def _bare(text: str) -> str:
+    return text.translate(_ACCENTS)
+
+
+def _in_slices(change: Callable[[str], str], text: str) -> str:
+    """One call on megabytes would keep the supervisor's event loop from the interpreter."""
+    return "".join(change(text[at : at + _SLICE]) for at in range(0, len(text), _SLICE))
+
+
 def _terms(query: str) -> list[str]:
     spaced = "".join(
         c if unicodedata.category(c)[0] in "LMN" else " " for c in lower_in_place(query)
@@ -50,15 +61,15 @@ def _terms(query: str) -> list[str]:
 
 def _hits(text: str, query: str) -> list[tuple[int, int, str, float]]:
     """Start, end, term and weight of the first matches of each term."""
-    lower = lower_in_place(text)
+    lower = _in_slices(lower_in_place, text)
     bare = None
     hits = []
     for term in _terms(query):
         spans = _find(lower, term)
         if not spans:
             # The index ignores accents and may stem, so the word may be there in another form.
-            bare = bare or (lower if lower.isascii() else lower.translate(_ACCENTS))
-            plain = term.translate(_ACCENTS)
+            bare = bare or (lower if lower.isascii() else _in_slices(_bare, lower))
+            plain = _bare(term)
             spans = _find(bare, plain) or _find(bare, plain[: max(_STEM, len(plain) - 4)])
         weight = 1 + min(len(term), 8) / 4 + 2 / (1 + len(spans))
         hits += [(start, end, term, weight) for start, end in spans]
