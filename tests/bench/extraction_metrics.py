@@ -7,6 +7,8 @@ from statistics import mean
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
+from webwell.printable import printable
+
 _IMAGE = re.compile(r"!\[[^\]]*\]\([^)]*\)")
 _TARGET = re.compile(r"\]\([^)\s]*\)")
 _FENCE = re.compile(r"^\s*`{3,}.*$", re.MULTILINE)
@@ -75,7 +77,18 @@ def wanted_structure(sample):
 
 
 def _code_lines(text):
-    return [line.rstrip() for line in text.replace("\xa0", " ").splitlines() if line.strip()]
+    return [line.rstrip() for line in text.replace("\xa0", " ").split("\n") if line.strip()]
+
+
+def _has_lines(whole, lines):
+    return "\n" + "\n".join(lines) + "\n" in whole
+
+
+def _cleaned(lines):
+    """A listing without the control codes and the line numbers that a reader should drop."""
+    if all(line.startswith(str(number)) for number, line in enumerate(lines, 1)):
+        lines = [line.removeprefix(str(number)) for number, line in enumerate(lines, 1)]
+    return _code_lines(printable("\n".join(lines)))
 
 
 def _holds(line, cells):
@@ -106,7 +119,10 @@ def score_page(sample, markdown, structure=((), ())):
     listings, rows = structure
     if listings:
         whole = "\n" + "\n".join(_code_lines(markdown)) + "\n"
-        scores["code"] = mean("\n" + "\n".join(lines) + "\n" in whole for lines in listings)
+        scores["code"] = mean(_has_lines(whole, lines) for lines in listings)
+        scores["code, cleaned"] = mean(
+            _has_lines(whole, lines) or _has_lines(whole, _cleaned(lines)) for lines in listings
+        )
     if rows:
         piped = [re.sub(r"[ _]", "", phrase(line)) for line in text.split("\n") if "|" in line]
         scores["tables"] = mean(any(_holds(line, row) for line in piped) for row in rows)
@@ -124,4 +140,5 @@ def summarise(pages):
         figures["articles"] = f1(mean(values["precision"]), mean(values["recall"]))
     if hits := sum(values["hits"]):
         figures["multilingual"] = 2 * hits / (2 * hits + sum(values["misses"] + values["false"]))
-    return figures | {name: mean(values[name]) for name in ("code", "tables") if values[name]}
+    kept = ("code", "code, cleaned", "tables")
+    return figures | {name: mean(values[name]) for name in kept if values[name]}

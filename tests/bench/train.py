@@ -15,10 +15,11 @@ from w3lib.encoding import html_to_unicode
 
 from tests.bench.corpus import FOLDS, load
 from tests.bench.train_labels import label
+from tests.bench.train_network import fit_network
 from webwelld.extract import content
 from webwelld.extract.content.context import word_entries
 from webwelld.extract.content.features import Page, matrix
-from webwelld.extract.content.model import Forest, Model, second_table
+from webwelld.extract.content.model import FirstStage, Forest, Model
 from webwelld.extract.content.names import BUCKETS
 from webwelld.extract.metadata import declared_by
 from webwelld.extract.parse import parse
@@ -29,9 +30,9 @@ COMMON = {
     "objective": "cross_entropy",
     "max_bin": 63,
     "min_data_in_leaf": 60,
-    "min_sum_hessian_in_leaf": 10,
-    "lambda_l2": 50,
-    "feature_fraction": 0.3,
+    "min_sum_hessian_in_leaf": 30,
+    "lambda_l2": 200,
+    "feature_fraction": 0.15,
     "use_missing": False,
     "seed": SEED,
     "deterministic": True,
@@ -39,8 +40,8 @@ COMMON = {
     "num_threads": 1,
     "verbose": -1,
 }
-FIRST = COMMON | {"num_iterations": 150, "learning_rate": 0.1, "num_leaves": 48, "max_depth": 7}
-SECOND = COMMON | {"num_iterations": 200, "learning_rate": 0.05, "num_leaves": 40, "max_depth": 7}
+FIRST = COMMON | {"num_iterations": 100, "learning_rate": 0.12, "num_leaves": 48, "max_depth": 7}
+SECOND = COMMON | {"num_iterations": 140, "learning_rate": 0.065, "num_leaves": 40, "max_depth": 7}
 WORD_PENALTY = 0.15
 # Blocks lighter than this are sampled, and weighted up to it.
 LIGHTEST = 0.004
@@ -101,10 +102,17 @@ def fit_words(examples):
     return best.x[1:].astype(np.float32)
 
 
-def fit_forest(settings, examples, tables):
-    rows = np.hstack([t[:, e.rows] for e, t in zip(examples, tables, strict=True)]).T
-    targets = np.concatenate([example.targets for example in examples])
-    weights = np.concatenate([example.weights for example in examples])
+def stacked(examples, tables):
+    """The features, targets and weights of all the examples' rows."""
+    return (
+        np.hstack([t[:, e.rows] for e, t in zip(examples, tables, strict=True)]),
+        np.concatenate([example.targets for example in examples]),
+        np.concatenate([example.weights for example in examples]),
+    )
+
+
+def fit_forest(settings, table, targets, weights):
+    rows = table.T
     data = lightgbm.Dataset(rows, targets, weight=weights / weights.mean(), params=settings)
     forest = forest_of(booster := lightgbm.train(settings, data))
     np.testing.assert_allclose(forest.predict(rows[:500].T), booster.predict(rows[:500]), atol=1e-4)
@@ -142,8 +150,10 @@ class Trainer:
     def first_stage(self, without):
         if without not in self.first_stages:
             used = [example for example in self.examples if example.fold not in without]
-            forest = fit_forest(FIRST, used, (example.table for example in used))
-            self.first_stages[without] = forest, fit_words(used)
+            data = stacked(used, (example.table for example in used))
+            self.first_stages[without] = FirstStage(
+                fit_forest(FIRST, *data), fit_network(*data, SEED), fit_words(used)
+            )
         return self.first_stages[without]
 
     def model(self, held_out=None):
@@ -151,18 +161,25 @@ class Trainer:
         without = frozenset() if held_out is None else frozenset({held_out})
         used = [example for example in self.examples if example.fold not in without]
         stages = {fold: self.first_stage(without | {fold}) for fold in set(range(FOLDS)) - without}
-        tables = (second_table(e.page, e.table, *stages[e.fold]) for e in used)
-        return Model(*self.first_stage(without), fit_forest(SECOND, used, tables))
+        tables = (stages[e.fold].extend(e.page, e.table) for e in used)
+        return Model(self.first_stage(without), fit_forest(SECOND, *stacked(used, tables)))
 
 
 def main():
     parser = argparse.ArgumentParser(description="Train the main-content model.")
     parser.add_argument("data", help="the folder that holds pages/")
     parser.add_argument("--output", default=Path(content.__file__).with_name("model.npz"))
+    parser.add_argument("--held-out", type=Path, help="also write a model without each fold here")
     arguments = parser.parse_args()
-    model = Trainer(load(arguments.data)).model()
-    with open(arguments.output, "wb") as file:
-        model.save(file)
+    trainer = Trainer(load(arguments.data))
+    outputs = {None: arguments.output}
+    if arguments.held_out:
+        arguments.held_out.mkdir(parents=True, exist_ok=True)
+        outputs |= {fold: arguments.held_out / f"without-{fold}.npz" for fold in range(FOLDS)}
+    for fold, path in outputs.items():
+        model = trainer.model(fold)
+        with open(path, "wb") as file:
+            model.save(file)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from tests.bench.extraction_metrics import grams, phrase, words
 # Long blocks decide the score, but headings and short items decide how a page reads.
 LENGTH_POWER = 0.7
 # The article set is small, and the only one that marks where an article's body ends.
-SET_WEIGHTS = {"wcxb": 1.0, "articles": 2.0, "multilingual": 0.4}
+SET_WEIGHTS = {"wcxb": 1.0, "articles": 3.0, "multilingual": 0.4}
 
 
 def label(sample, page):

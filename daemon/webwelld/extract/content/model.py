@@ -1,4 +1,4 @@
-"""The trained model: two forests of boosted trees and a table of word weights, run on numpy."""
+"""The trained model, run on numpy: a first stage scores blocks, and a second corrects it."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -9,6 +9,7 @@ import numpy as np
 
 from webwelld.extract.content.context import context_columns, word_columns
 from webwelld.extract.content.features import Page, matrix
+from webwelld.extract.content.network import Network
 from webwelld.extract.content.outline import Array
 
 # Blocks go through the trees this many at a time, which keeps the work in the CPU's cache.
@@ -45,36 +46,48 @@ class Forest:
 
 
 @dataclass(frozen=True)
-class Model:
-    first: Forest
+class FirstStage:
+    """Scores each block by itself. `words` weighs the hashed words of tags and classes."""
+
+    forest: Forest
+    network: Network
     words: Array
+
+    def extend(self, page: Page, table: Array) -> Array:
+        """The features in `table`, and below them what follows from this stage's scores."""
+        scores = (self.forest.predict(table) + self.network.predict(table)) / 2
+        columns = word_columns(page, self.words) | context_columns(page, scores)
+        return np.vstack((table, matrix(columns, len(scores))))
+
+
+@dataclass(frozen=True)
+class Model:
+    first: FirstStage
     second: Forest
 
     def scores(self, page: Page) -> Array:
         """The probability that each block of the page is main content."""
-        table = matrix(page.columns, len(page.blocks))
-        return self.second.predict(second_table(page, table, self.first, self.words))
+        return self.second.predict(self.first.extend(page, matrix(page.columns, len(page.blocks))))
 
     def save(self, file: IO[bytes]) -> None:
-        arrays = {"words": self.words}
-        for name, forest in (("first", self.first), ("second", self.second)):
-            arrays |= {f"{name}_{field}": array for field, array in vars(forest).items()}
-        np.savez_compressed(file, allow_pickle=False, **arrays)
+        parts = {"first": self.first.forest, "network": self.first.network, "second": self.second}
+        arrays = {
+            f"{name}.{field}": array
+            for name, part in parts.items()
+            for field, array in vars(part).items()
+        }
+        np.savez_compressed(file, allow_pickle=False, words=self.first.words, **arrays)
 
     @classmethod
     def load(cls, file: IO[bytes]) -> "Model":
         with np.load(file, allow_pickle=False) as arrays:
-            first, second = (
-                Forest(**{field: arrays[f"{name}_{field}"] for field in Forest.__annotations__})
-                for name in ("first", "second")
-            )
-            return cls(first, arrays["words"], second)
 
+            def part(name: str) -> dict[str, Array]:
+                prefix = name + "."
+                return {key[len(prefix) :]: arrays[key] for key in arrays if key.startswith(prefix)}
 
-def second_table(page: Page, table: Array, first: Forest, words: Array) -> Array:
-    """The first model's features, and below them what follows from its scores."""
-    columns = word_columns(page, words) | context_columns(page, first.predict(table))
-    return np.vstack((table, matrix(columns, len(page.blocks))))
+            first = FirstStage(Forest(**part("first")), Network(**part("network")), arrays["words"])
+            return cls(first, Forest(**part("second")))
 
 
 @cache
