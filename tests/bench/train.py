@@ -40,8 +40,8 @@ COMMON = {
     "num_threads": 1,
     "verbose": -1,
 }
-FIRST = COMMON | {"num_iterations": 100, "learning_rate": 0.12, "num_leaves": 48, "max_depth": 7}
-SECOND = COMMON | {"num_iterations": 140, "learning_rate": 0.065, "num_leaves": 40, "max_depth": 7}
+FIRST = COMMON | {"num_iterations": 80, "learning_rate": 0.14, "num_leaves": 48, "max_depth": 6}
+SECOND = COMMON | {"num_iterations": 130, "learning_rate": 0.07, "num_leaves": 40, "max_depth": 6}
 WORD_PENALTY = 0.15
 # Blocks lighter than this are sampled, and weighted up to it.
 LIGHTEST = 0.004

@@ -60,7 +60,9 @@ class Block(Struct, eq=False, gc=False):
 
     def is_note(self) -> bool:
         """True inside a note, a warning or their like."""
-        return any(frame.kind == "quote" and frame.label for frame in self.frames)
+        return bool(self.frames) and any(
+            frame.kind == "quote" and frame.label for frame in self.frames
+        )
 
 
 class Layout(Struct):

@@ -85,7 +85,8 @@ class Builder:
         style, node, parents = self._first_style, self._last_node, self.layout.parents
         while node > self._first_node:
             node = parents[node]
-        text = b.plain_text(runs)
+        single = len(runs) == 1 and not runs[0].marks & b.IMAGE
+        text = " ".join(runs[0].text.split()) if single else b.plain_text(runs)
         if not text.strip("\u200b\u200c\u200d\ufeff "):
             if any(run.marks & b.IMAGE for run in runs):
                 self._append(Block("image", "", node, runs), style)

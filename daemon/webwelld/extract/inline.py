@@ -9,9 +9,9 @@ from webwelld.extract.blocks import Run
 from webwelld.extract.urls import absolute
 
 _WRAPS = ((b.STRIKE, "~~"), (b.STRONG, "**"), (b.EMPHASIS, "*"))
-_SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
 _UNSEEN = re.compile("[\xad\u200b\u2060\ufeff\ue000-\uf8ff]")
-_SUSPECT = re.compile(r"[*_`<~\\&]|\]\(")
+_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+_SUSPECT = re.compile(r"[*_`<~\\&\]]")
 _TEX = re.compile(r"(\\\(.{1,500}?\\\)|\\\[.{1,500}?\\\]|\$\$?[^\s$][^$]{0,500}\$\$?)")
 _ALWAYS = re.compile(
     r"\\(?=[\\`*_\[\]<>#|~])|<(?=/?[A-Za-z][\w-]{0,40}(?:\s[^<>]{0,200})?/?>|!--)"
@@ -32,13 +32,16 @@ _LINE_START = re.compile(
 _ORDINALS = {"st", "nd", "rd", "th", "er", "re", "e", "ème", "nde", "o", "º", "ª", "TM", "SM"}
 
 
-def inline(runs: list[Run], base: str | None, *, without: int = 0, lines: bool = False) -> str:
+def inline(
+    runs: list[Run], base: str | None, *, without: int = 0, lines: bool = False, plain: str = ""
+) -> str:
     """Write runs. Link targets are resolved against `base`, and left out when it is None.
 
     `without` holds the marks to ignore. Line breaks are kept only with `lines`.
+    `plain` is the runs' plain text, where the caller has it.
     """
     if not any(run.marks & ~without or (run.link and base is not None) for run in runs):
-        return escape(_clean(b.plain_text(runs)).strip())
+        return escape(_clean(plain or b.plain_text(runs)).strip())
     parts: list[str] = []
     for link, group in groupby(runs, key=lambda run: None if base is None else run.link):
         text = _marked(_merged(list(group), without), base, 0)
@@ -49,10 +52,9 @@ def inline(runs: list[Run], base: str | None, *, without: int = 0, lines: bool =
             label = _balanced(text.strip().replace("\n", " "))
             text = _padded(text, f"[{label}]({_destination(url)})")
         parts.append(text)
-    text = _SPACES.sub(" ", printable("".join(parts)))
-    if "\n" not in text:
-        return text.strip()
-    return ("\n" if lines else " ").join(filter(None, map(str.strip, text.split("\n"))))
+    tidy = [" ".join(line.split()) for line in "".join(parts).split("\n")]
+    # Each run is clean, but variation selectors may have met at their seams.
+    return _clean(("\n" if lines else " ").join(filter(None, tidy)))
 
 
 def guard_lines(text: str) -> str:
@@ -81,7 +83,7 @@ def _escape_prose(text: str) -> str:
 
 
 def _clean(text: str) -> str:
-    if text.isascii() and text.isprintable():
+    if text.isprintable() and (text.isascii() or not _SELECTOR.search(text)):
         return text
     return printable(_UNSEEN.sub("", text))
 

@@ -1,17 +1,20 @@
 """The parts of a page that its own markup calls navigation, banner, sidebar or footer."""
 
-import re
+from functools import cached_property
 
 from webwelld.extract.blocks import Block, Layout
 from webwelld.extract.markup import HEADINGS
 
 _TAGS = frozenset({"nav", "footer", "aside", "header", "button", "label"})
-_NAMES = frozenset(
-    """navigation banner contentinfo complementary dialog alertdialog nav navbar menu footer
+_WORDS = """navigation banner contentinfo complementary dialog alertdialog nav navbar menu footer
     sidebar ad ads advert advertisement share social related newsletter breadcrumb breadcrumbs
-    cookie cookies consent""".split()  # noqa: SIM905
+    cookie cookies consent"""
+_NAMES = frozenset(
+    prefix + word + suffix
+    for word in _WORDS.split()
+    for prefix in ("", "site-", "page-", "main-", "top-")
+    for suffix in ("", "-banner", "-notice", "-bar", "-consent")
 )
-_AFFIXES = re.compile(r"^(?:site|page|main|top)[-_]?|[-_](?:banner|notice|bar|consent)$")
 _OUTSIDE, _CONTENT, _FURNITURE = range(3)
 
 
@@ -21,12 +24,16 @@ class Landmarks:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._places = {0: _OUTSIDE}
-        self._sizes = sizes = [0] * len(layout.tags)
-        for block in layout.blocks:
+
+    @cached_property
+    def _sizes(self) -> list[int]:
+        parents = self._layout.parents
+        sizes = [0] * len(parents)
+        for block in self._layout.blocks:
             sizes[block.node] += len(block.text)
-        parents = layout.parents
         for node in range(len(sizes) - 1, 0, -1):
             sizes[parents[node]] += sizes[node]
+        return sizes
 
     def is_furniture(self, block: Block) -> bool:
         """An article's header, an accordion's button and a note in an `<aside>` are not."""
@@ -44,21 +51,24 @@ class Landmarks:
         tag = layout.tags[node]
         if tag == "main" or (tag == "article" and outer != _FURNITURE):
             return _CONTENT
-        # What holds the bulk of a page is an unclosed tag, or a layout named for its sidebar.
-        bulk = self._sizes[node] > max(1500, 0.8 * self._sizes[0])
-        if outer == _FURNITURE or bulk or tag in ("html", "body"):
+        if outer == _FURNITURE or tag in ("html", "body") or not self._is_landmark(node, outer):
             return outer
+        # What holds the bulk of a page is an unclosed tag, or a layout named for its sidebar.
+        return outer if self._sizes[node] > max(1500, 0.8 * self._sizes[0]) else _FURNITURE
+
+    def _is_landmark(self, node: int, outer: int) -> bool:
+        layout = self._layout
+        tag, element = layout.tags[node], layout.elements[node]
         if tag in _TAGS:
             around = layout.tags[layout.parents[node]]
             own = (tag == "header" and outer == _CONTENT) or around in ("blockquote", *HEADINGS)
-            element = layout.elements[node]
             opens = tag == "button" and element is not None and element.get("aria-expanded")
-            return outer if own or opens else _FURNITURE
-        # Inside the content an id is usually made from a heading, such as "Cookies".
+            return not (own or opens)
         names = layout.classes[node].split()[:4]
+        # Inside the content an id is usually made from a heading, such as "Cookies".
         if outer != _CONTENT and tag in ("div", "ul", "td") and layout.ids[node]:
             names.append(layout.ids[node])
-        return _FURNITURE if any(_AFFIXES.sub("", name) in _NAMES for name in names) else outer
+        return not _NAMES.isdisjoint(names)
 
 
 def outside_landmarks(layout: Layout) -> list[Block]:

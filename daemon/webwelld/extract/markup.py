@@ -42,6 +42,7 @@ _MEANINGS = {
     }.items()
     for name in names.split()
 }
+_MENU = re.compile("[Mm]enu|[Nn]av|[Ff]ooter|[Ss]idebar")
 _NOTE_KIND = re.compile(rf"(?<![a-z])(?:{_KINDS})(?![a-z])")
 _FILE_NAME = re.compile(r"\S+\.(?:png|jpe?g|gif|webp|svg|avif)", re.IGNORECASE)
 _MAX_ALT = 400
@@ -49,10 +50,10 @@ _MAX_ALT = 400
 
 @lru_cache(maxsize=4096)
 def class_meaning(classes: str) -> str:
-    """One of "spoken", "formula" and "editor"; the kind of a note, such as "WARNING"; or ""."""
+    """One of "spoken", "formula", "editor" and "menu"; a kind of note, as "WARNING"; or ""."""
     names = classes.split()
     if _MEANINGS.keys().isdisjoint(names):
-        return ""
+        return "menu" if _MENU.search(classes) else ""
     meaning = next(_MEANINGS[name] for name in names if name in _MEANINGS)
     if meaning != "box":
         return meaning

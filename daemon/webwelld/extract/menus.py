@@ -2,8 +2,8 @@
 
 from webwelld.extract.blocks import Element, text_of
 
-MENU_TAGS = frozenset({"nav", "header", "footer", "ul"})
-_MIN_LINKS = 8
+MENU_TAGS = frozenset({"nav", "header", "footer", "aside"})
+_MIN_LINKS = 6
 _MAX_CHARS_PER_LINK = 60
 
 
@@ -12,17 +12,18 @@ class Menus:
 
     def __init__(self) -> None:
         # Each look scans a subtree, so nested candidates could otherwise take quadratic time.
-        self._looks = 40
+        self._looks = 60
 
-    def is_menu(self, element: Element, tag: str, classes: str) -> bool:
-        """True for a landmark, or a list named as a menu, that is dense with links."""
-        if not self._looks or (tag == "ul" and "menu" not in classes and "nav" not in classes):
+    def is_menu(self, element: Element, tag: str) -> bool:
+        """True when a landmark, or a box that is named as a menu, is dense with links."""
+        if not self._looks or (tag not in MENU_TAGS and tag not in ("ul", "div")):
             return False
-        if next(element.iterancestors("article"), None) is not None:
+        content = ("article", "main") if tag == "div" else ("article",)
+        if next(element.iterancestors(*content), None) is not None:
             return False
         self._looks -= 1
         links = 0
-        for inner in element.iter("a", "main", "h1", "pre"):
+        for inner in element.iter("a", "main", "article", "h1", "pre"):
             if inner.tag != "a":
                 return False
             links += 1

@@ -31,6 +31,9 @@ from webwelld.extract.views import views_of
 from webwelld.extract.walk import walk
 from webwelld.extract.walls import wall_of
 
+# trafilatura's time grows faster than a page does.
+_MAX_OPINION_CHARS = 500_000
+
 
 def read_page(
     html: str, url: str, engine: Engine, views: bool, model: Model | None = None
@@ -57,7 +60,9 @@ def read_page(
         texts = [block for block in layout.blocks if block.text]
         main = assemble(layout, texts, trafilatura_choice(root, texts, fast=False), {})
     if not main:
-        opinion = partial(trafilatura_choice, root, fast=True)
+        opinion = (
+            partial(trafilatura_choice, root, fast=True) if len(html) < _MAX_OPINION_CHARS else None
+        )
         main, headline = main_blocks(layout, declared, base, model or shipped_model(), opinion)
     if not (document.author and document.published) and _reads_as_article(declared, main):
         author, published = trafilatura_byline(layout, main)

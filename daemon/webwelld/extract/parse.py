@@ -10,8 +10,8 @@ from webwelld.extract.blocks import Element
 # An element costs about a kilobyte by the time it is Markdown.
 MAX_ELEMENTS = 500_000
 _HINT = "Its text cannot be read whole. Try browser_task, or another source."
-_TAG_START = re.compile(rb"<[a-zA-Z]")
-_STREAMED_ID = re.compile(r"(?:\w*:)?S:[0-9a-f]+")
+_TAG_START = re.compile(rb"<(?=[a-zA-Z])")
+_STREAMED_ID = re.compile(r"S:[0-9a-f]+")
 # Tags that sloppy pages leave open by the thousand. Any that could hide text must stay.
 _PRESENTATION = re.compile(
     rb"</?(?:font|b|i|u|em|strong|small|big|center|nobr|wbr)"
@@ -23,9 +23,9 @@ _PRESENTATION = re.compile(
 def parse(html: str) -> Element:
     """Parse a page. Raises `too_large` rather than lose what lies past a limit."""
     data = html.replace("\0", "").encode("utf-8", "replace")
-    if data.count(b"<") > MAX_ELEMENTS and _TAG_START.subn(b"", data)[1] > MAX_ELEMENTS:
+    if len(data) > 3 * MAX_ELEMENTS and len(_TAG_START.findall(data)) > MAX_ELEMENTS:
         raise WebwellError("too_large", f"The page has more than {MAX_ELEMENTS:,} elements.", _HINT)
-    streamed = b'S:0"' in data or b'id="S:' in data
+    streamed = b'id="S:' in data
     root = _parse_whole(data, streamed)
     if root is None:
         root = _parse_whole(_PRESENTATION.sub(b"", data), streamed)

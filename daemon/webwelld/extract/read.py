@@ -1,5 +1,8 @@
 """The one way in: a response's bytes become a Document. No I/O happens below this."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from email.message import Message
 from urllib.parse import unquote, urlsplit
 
@@ -27,13 +30,26 @@ def read(source: Source, engine: Engine = "webwell", views: bool = False) -> Doc
     _, text = html_to_unicode(source.content_type, source.body)
     kind = kind_of_text(source, text)
     if kind == "html":
-        return read_page(text, source.url, engine, views)
+        with _collector_paused():
+            return read_page(text, source.url, engine, views)
     if kind == "feed" and (feed := read_feed(source, text, views)):
         return feed
     if kind == "json" and (pretty := pretty_json(text)):
         return Document(kind="json", text=pretty)
     text = printable(text.replace("\r\n", "\n").replace("\r", "\n"))
     return Document(kind="text", text=text, title=_markdown_title(source, text))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A page becomes many small objects and no cycles, so scanning them for cycles is waste."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _markdown_title(source: Source, text: str) -> str:

@@ -24,7 +24,7 @@ def render(blocks: list[Block], base: str | None = None) -> tuple[str, dict[str,
         idle = block.kind == "rule" and (block.frames or not parts or parts[-1] == "---")
         if idle or not body:
             continue
-        frames = tuple(frame for frame in block.frames if frame.kind != "plain")
+        frames = block.frames and tuple(frame for frame in block.frames if frame.kind != "plain")
         if block.kind == "heading":
             body = "#" * block.level + " " + _number(block, opened) + body
         if block.kind in _AT_MARGIN:
@@ -37,7 +37,7 @@ def render(blocks: list[Block], base: str | None = None) -> tuple[str, dict[str,
             )
             frames = ()
         if parts:
-            parts.append(_gap(previous, frames, opened))
+            parts.append(_gap(previous, frames, opened) if frames else "\n\n")
             size += len(parts[-1])
         for anchor in block.anchors:
             anchors.setdefault(printable(anchor), size)
@@ -66,7 +66,7 @@ def _body(block: Block, base: str | None) -> str:
         # A heading's link to itself says nothing.
         own = all(run.link is None or run.link.href[:1] == "#" for run in block.runs)
         return inline(block.runs, None if own else base, without=b.STRONG | b.EMPHASIS)
-    return guard_lines(inline(block.runs, base, lines=True))
+    return guard_lines(inline(block.runs, base, lines=True, plain=block.text))
 
 
 def _number(block: Block, opened: dict[Frame, str]) -> str:

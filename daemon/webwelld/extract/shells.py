@@ -4,7 +4,7 @@ import re
 
 from lxml import etree
 
-from webwelld.extract.blocks import Block, Element, Layout
+from webwelld.extract.blocks import Block, Element, Layout, plain_text
 from webwelld.extract.landmarks import Landmarks
 from webwelld.extract.walk import walk
 
@@ -52,6 +52,10 @@ def layout_of(root: Element) -> tuple[Layout, list[Block]]:
 
 def own_blocks(layout: Layout) -> list[Block]:
     """The blocks that are the page's own and not the site's, until they prove it has content."""
+    prose = [block for block in layout.blocks if len(block.text) > 200][:40]
+    if shown_size(prose) > 3 * PLENTY_CHARS:
+        # No footer is this wordy, so most pages need no closer look.
+        return prose
     landmarks = Landmarks(layout)
     own, size = [], 0
     for block in layout.blocks:
@@ -67,9 +71,15 @@ def shown_size(blocks: list[Block]) -> int:
     """The size of the text outside links. It is in UTF-8, which evens out dense scripts."""
     size = 0
     for block in blocks:
-        unlinked = [run.text for run in block.runs if not run.link] if block.runs else [block.text]
-        size += sum(len(text.strip().encode("utf-8", "replace")) for text in unlinked)
+        if any(run.link for run in block.runs):
+            size += _bytes(plain_text([run for run in block.runs if not run.link]))
+        else:
+            size += _bytes(block.text)
     return size
+
+
+def _bytes(text: str) -> int:
+    return len(text.encode("utf-8", "replace"))
 
 
 def is_placeholder(block: Block) -> bool:

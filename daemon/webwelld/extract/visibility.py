@@ -70,6 +70,8 @@ class Visibility:
         )
 
     def _is_panel(self, element: Element) -> bool:
+        if not len(element) and not element.text:
+            return False
         role = element.get("role")
         if role in ("dialog", "alertdialog", "menu", "tooltip"):
             return False

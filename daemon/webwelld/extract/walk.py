@@ -17,6 +17,7 @@ from webwelld.extract.visibility import TELLING_ATTRIBUTES, Visibility
 # Lists and quotes deeper than this are written at this depth, which keeps the output linear.
 MAX_FRAMES = 10
 _KEEPS_LINES = re.compile(r"white-space:\s*(?:pre|break-spaces)")
+_ICON_TAGS = ("span", "i")
 _NUMBER = re.compile(r"\d{1,9}", re.ASCII)
 
 Attributes = dict[str, str]
@@ -53,7 +54,8 @@ class _Walker(Builder):
                 if not stack:
                     break
                 element, tag, siblings, node, style = stack.pop()
-                self.leave(element, tag)
+                if self.runs or self.tables:
+                    self.leave(element, tag)
             else:
                 tag, node, style = element.tag, self.node, self.style
                 if self.enter(element, tag):
@@ -63,7 +65,8 @@ class _Walker(Builder):
                         stack.append((element, tag, siblings, node, style))
                         siblings = iter(element)
                         continue
-                    self.leave(element, tag)
+                    if self.runs or self.tables:
+                        self.leave(element, tag)
             self.node, self.style = node, style
             if (text := element.tail) and (self.runs or not text.isspace()):
                 self.add_text(text)
@@ -73,6 +76,9 @@ class _Walker(Builder):
     def enter(self, element: Element, tag: str) -> bool:
         if tag in UNSEEN and not markup.is_shown_anyway(element, tag):
             self.seam = tag == "svg" or self.seam
+            return False
+        if tag in _ICON_TAGS and not element.text and not len(element) and not element.get("id"):
+            self.seam = True
             return False
         attributes: Attributes = dict(element.items())  # type: ignore[arg-type]
         classes = attributes.get("class", "")[:300]
@@ -84,7 +90,11 @@ class _Walker(Builder):
                 layout.hidden.append(element)
                 return False
             classes += f" {attributes.get('role', '')[:30]} {attributes.get('itemprop', '')[:30]}"
-        if tag in MENU_TAGS and self.menus and self.menus.is_menu(element, tag, classes):
+        if (
+            (meaning == "menu" or tag in MENU_TAGS)
+            and self.menus
+            and self.menus.is_menu(element, tag)
+        ):
             self.flush()
             layout.partial = True
             return False
@@ -112,6 +122,7 @@ class _Walker(Builder):
         return opener is None or opener(self, element, attributes)
 
     def leave(self, element: Element, tag: str) -> None:
+        """Close an element, which matters only inside an open block or a table."""
         if tag not in BLOCK_TAGS:
             if tag in _CLOSING_TEXT:
                 self.add_text(_CLOSING_TEXT[tag])
@@ -135,7 +146,7 @@ class _Walker(Builder):
             self.restyle().marks |= b.STRIKE
         if "white-space" in style:
             self.restyle().lines = _KEEPS_LINES.search(style) is not None
-        if attributes.get("role") == "note" and tag == "aside" and not meaning:
+        if attributes.get("role") == "note" and tag == "aside" and not meaning.isupper():
             self.push(Frame("quote", self.node, "NOTE"))
         if attributes.get("role") == "heading" and tag in ("div", "p"):
             self.start_heading(HEADINGS.get(f"h{attributes.get('aria-level')}", 2))
@@ -181,7 +192,8 @@ class _Walker(Builder):
                 return False
             link = Target(href, attributes.get("aria-label") or attributes.get("title", ""))
             self.layout.links.append(link)
-            self.restyle().link = link
+            style = self.style
+            self.style = Style(style.marks, link, style.frames, style.level, style.lines)
         return True
 
     def open_image(self, element: Element, attributes: Attributes) -> bool:
@@ -225,12 +237,12 @@ class _Walker(Builder):
 
     def open_item(self, element: Element, attributes: Attributes) -> bool:
         layout, frames = self.layout, self.style.frames
-        group = parent = layout.parents[self.node]
-        for _ in range(4):
-            if layout.tags[group] not in ("ul", "ol", "menu"):
-                group = layout.parents[group]
-        if layout.tags[group] not in ("ul", "ol", "menu"):
-            group = parent
+        group = outer = layout.parents[self.node]
+        for _ in range(5):
+            if layout.tags[outer] in ("ul", "ol", "menu"):
+                group = outer
+                break
+            outer = layout.parents[outer]
         # An unclosed <b> makes lxml put each item inside the one before.
         if frames and frames[-1].kind != "quote" and frames[-1].group == group:
             self.restyle().frames = frames[:-1]

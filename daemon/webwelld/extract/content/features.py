@@ -18,6 +18,7 @@ _KINDS = {"paragraph": 0, "heading": 1, "table": 2, "code": 3, "formula": 3}
 _TAGS = ("p", "li", "div", "span", "a", "td", "dd", "dt", "button", "label", "strong", "em")
 _TAG_CODES = {tag: code for code, tag in enumerate(_TAGS, 1)}
 _CHROME = sum(BITS[name] for name in ("nav", "footer", "aside", "consent", "overlay", "comment"))
+_FIELDS = ("input", "select", "textarea")
 _DESCRIBING = ("description", "articleBody", "text")
 _PAGE_TYPES = {
     "article": re.compile("Article|BlogPosting|article"),
@@ -192,10 +193,11 @@ class Page:
             columns[f"up{level}_twins"] = twins[tree.outer[node]]
             columns[f"up{level}_headings"] = headings[node]
         # Images mark cards and captions, and fields mark boxes that ask for something.
-        for name, tags in (("image", ("img",)), ("field", ("input", "select", "textarea"))):
-            places = np.array([node for node, tag in enumerate(layout.tags) if tag in tags], int)
-            ends = np.append(tree.nodes[tree.owner], len(layout.tags))
-            counts = np.bincount(np.searchsorted(np.sort(ends), places), minlength=len(ends))
+        images = [node for node, tag in enumerate(layout.tags) if tag == "img"]
+        fields = [node for node, _ in layout.controls if layout.tags[node] in _FIELDS]
+        ends = np.sort(np.append(tree.nodes[tree.owner], len(layout.tags)))
+        for name, places in (("image", images), ("field", fields)):
+            counts = np.bincount(np.searchsorted(ends, places), minlength=len(ends))
             columns[f"{name}s_before"], columns[f"{name}s_after"] = counts[:-1], counts[1:]
             columns[f"{name}s_near"] = window(counts[:-1], 3, 4)
             columns[f"{name}s_record"] = (tree.totals(counts[:-1]) / count)[self.around[1]]
@@ -247,6 +249,8 @@ def distance(index: Array, start: int, end: int) -> Array:
 
 
 def _markup(block: Block, host: str) -> tuple[float, ...]:
+    if len(block.runs) == 1 and not block.runs[0].marks and not block.runs[0].link:
+        return (_KINDS[block.kind], 0, 0, 0, 0, 0, 0, 0, 0, 0, len(block.frames))
     total = linked = links = outward = inward = strong = emphasis = code = images = breaks = 0
     last = None
     for run in block.runs:

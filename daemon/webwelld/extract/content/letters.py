@@ -22,7 +22,7 @@ _SIGNS = {
 WIDE_WEIGHT = 2.5
 _GRAM = 5
 # The start of a very long block tells enough about it.
-_SAMPLE = 800
+_SAMPLE = 500
 
 
 class Letters:
@@ -34,7 +34,7 @@ class Letters:
         self.sizes = np.array([len(sample) for sample in samples])
         self.block = np.repeat(np.arange(self.count, dtype=np.int32), self.sizes)
         codes = _codes("".join(samples))
-        kinds = _kinds()[codes]
+        kinds = _kinds().take(codes)
         tally = np.bincount(self.block * KINDS + kinds, minlength=self.count * KINDS)
         self.shares = tally.reshape(self.count, KINDS) / self.sizes[:, None]
         self.first = kinds[np.cumsum(self.sizes) - self.sizes]
@@ -44,25 +44,27 @@ class Letters:
         inside = self.block[: 1 - _GRAM] == self.block[_GRAM - 1 :]
         keys = _hashes(codes, _GRAM).astype(np.int64) << 24 | self.block[: 1 - _GRAM]
         # Sorted by gram and then by block, with each pair once.
-        keys = np.sort(keys[inside])
-        keys = keys[np.diff(keys, prepend=-1) != 0]
+        keys = np.sort(keys.compress(inside))
+        keys = keys.compress(_changes(keys)[:-1])
         grams, blocks = keys >> 24, keys & 0xFFFFFF
         self._grams, self._blocks = grams, blocks
         self._totals = np.maximum(1, np.bincount(blocks, minlength=self.count))
-        opens = np.diff(grams, prepend=-1) != 0
-        closes = np.diff(grams, append=-1) != 0
+        changes = _changes(grams)
+        opens, closes = changes[:-1], changes[1:]
         # How much of each block also occurs in an earlier block, and in a later one.
-        self.seen_before = self._mean(blocks[~opens])
-        self.seen_after = self._mean(blocks[~closes])
+        self.seen_before = self._mean(blocks.compress(~opens))
+        self.seen_after = self._mean(blocks.compress(~closes))
         shared = ~(opens & closes)
-        self._shared_blocks, self._shared_grams = blocks[shared], np.cumsum(opens[shared])
+        self._shared_blocks = blocks.compress(shared)
+        self._shared_grams = np.cumsum(opens.compress(shared))
 
     def _mean(self, blocks: Array, weights: Array | None = None) -> Array:
         return np.asarray(np.bincount(blocks, weights, minlength=self.count) / self._totals)
 
     def share_in(self, text: str) -> Array:
         """How much of each block occurs in `text`."""
-        wanted = np.unique(gram_hashes(text[:6000], _GRAM)).astype(np.int64)
+        wanted = np.sort(gram_hashes(text[:3000], _GRAM)).astype(np.int64)
+        wanted = wanted[_changes(wanted)[:-1]]
         starts = np.searchsorted(self._grams, wanted)
         counts = np.searchsorted(self._grams, wanted, side="right") - starts
         places = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
@@ -80,6 +82,13 @@ def gram_hashes(text: str, size: int) -> Array:
     return _hashes(_codes(text), size)
 
 
+def _changes(values: Array) -> Array:
+    """For each gap between values, and for both ends, whether the value changes there."""
+    changes = np.ones(len(values) + 1, dtype=bool)
+    np.not_equal(values[1:], values[:-1], out=changes[1:-1])
+    return changes
+
+
 def _codes(text: str) -> Array:
     codes = np.frombuffer(text.encode("utf-32-le", "replace"), dtype=np.uint32)
     return np.minimum(codes, 0xFFFF)
@@ -90,7 +99,8 @@ def _hashes(codes: Array, size: int) -> Array:
     count = max(0, len(codes) - size + 1)
     hashes = np.zeros(count, dtype=np.uint32)
     for offset in range(size):
-        hashes = (hashes + folded[offset : offset + count]) * np.uint32(2654435761)
+        hashes += folded[offset : offset + count]
+        hashes *= np.uint32(2654435761)
     return hashes
 
 

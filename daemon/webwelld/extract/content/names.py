@@ -73,7 +73,7 @@ _NOISE = ("tag-", "category-", "has-", "no-", "with-", "product_tag-", "product_
 
 def describe(tag: str, classes: str, name: str) -> tuple[int, list[int], int]:
     """An element's hints as bits, the buckets of its words, and a hash of its tag and class."""
-    tokens = classes.split()[:8] if tag not in ("html", "body") else []
+    tokens = classes.split()[:6] if tag not in ("html", "body") else []
     first = tokens[0].rstrip("0123456789") if tokens else ""
     if name and tag not in _SLUGGED and first != "section":
         tokens.append(name)

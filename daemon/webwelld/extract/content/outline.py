@@ -27,6 +27,10 @@ class Outline:
         self.nodes = np.array(nodes)
         self.owner = number[[block.node for block in blocks]]
         self.parent = number[[layout.parents[node] for node in nodes]]
+        # Each element's ancestors 1, 2, 4... levels up.
+        self._jumps = [self.parent]
+        while (higher := self._jumps[-1][self._jumps[-1]]).any():
+            self._jumps.append(higher)
         self.start = np.array([first[node] for node in nodes])
         parents = self.parent.tolist()
         ends = [0] * len(nodes)
@@ -67,10 +71,8 @@ class Outline:
 
     def inherit(self, values: Array, combine: np.ufunc) -> Array:
         """Combine each element's value with its ancestors'. The top one's must be neutral."""
-        parent = self.parent
-        while parent.any():
-            values = combine(values, values[parent])
-            parent = parent[parent]
+        for ancestors in self._jumps:
+            values = combine(values, values.take(ancestors, axis=0))
         return values
 
     def nearest(self, chosen: Array) -> Array:

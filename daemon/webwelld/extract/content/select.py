@@ -15,9 +15,7 @@ from webwelld.extract.metadata import Declared
 # A page with more blocks is a long document with little furniture, and costly to score.
 MAX_SCORED_BLOCKS = 20_000
 # Below this expected precision the model is unsure, and trafilatura gets a say.
-_UNSURE = 0.33
-# trafilatura's time grows faster than a page does.
-_MAX_OPINION_ELEMENTS = 4000
+_UNSURE = 0.3
 # A page with no more classes than this was written by hand, and its tags can be trusted.
 _PLAIN_CLASSES = 14
 _FURNITURE = ("comment", "related", "share", "promo", "consent", "overlay", "crumbs", "aside")
@@ -30,7 +28,7 @@ def main_blocks(
     declared: Declared,
     url: str,
     model: Model,
-    second_opinion: Callable[[list[Block]], Array],
+    second_opinion: Callable[[list[Block]], Array] | None,
 ) -> tuple[list[Block], Block | None]:
     """The main content, and its headline if that was left out for repeating the title."""
     count = sum(1 for block in layout.blocks if block.text)
@@ -39,7 +37,7 @@ def main_blocks(
     page = Page(layout, declared, url)
     scores = model.scores(page)
     plain = len(set(layout.classes)) <= _PLAIN_CLASSES
-    if not plain and _is_unsure(page, scores) and len(layout.tags) < _MAX_OPINION_ELEMENTS:
+    if second_opinion and not plain and _is_unsure(page, scores):
         scores = 0.75 * scores + 0.25 * second_opinion(page.blocks)
     keep = choose(layout, page, scores, plain)
     headline = _headline(page, keep)
@@ -111,7 +109,9 @@ def _fill_gaps(page: Page, scores: Array, keep: Array) -> None:
     within = np.maximum(kept[page.around[0]], kept[page.around[1]]) > 0.5
     beside = (within | before | after) & (scores > _TECHNICAL_BESIDE) & (page.linked < 0.7)
     keep |= technical & (beside | (scores > _TECHNICAL))
-    set_apart = page.outline.nearest(np.isin(page.outline.tags, ("details", "dl"))) > 0
+    set_apart = (
+        page.outline.nearest(np.array([t in ("details", "dl") for t in page.outline.tags])) > 0
+    )
     set_apart |= [block.is_note() for block in page.blocks]
     amid = np.maximum.accumulate(keep) & np.maximum.accumulate(keep[::-1])[::-1]
     keep |= set_apart & amid & (scores > _TECHNICAL) & (page.linked < 0.5)
