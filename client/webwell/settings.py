@@ -118,7 +118,7 @@ class Settings(_Section, frozen=True):
 def load(paths: Paths) -> Settings:
     """The file's settings under the environment's, with `cache.path` made absolute."""
     try:
-        settings = msgspec.convert(_read(paths.config), Settings)
+        settings = msgspec.convert(_read(paths.config), Settings, strict=False)
     except (OSError, tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise SettingsError(f"{paths.config}: {str(error).replace('`$.', '`')}") from None
     except UnicodeError:

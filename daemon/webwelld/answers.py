@@ -62,6 +62,8 @@ def notes(got: Got) -> list[str]:
         said.append(f"This is {_WALLS[document.wall]}, not the page. {_BROWSER}")
     if document.spa_suspected:
         said.append("The page seems to need JavaScript: read it with browser_task.")
+    if not (said or document.text or document.note) and copy.status == 200:
+        said.append("The document holds no text.")
     return [*said, document.note] if document.note else said
 
 

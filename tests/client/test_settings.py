@@ -47,6 +47,10 @@ def test_a_bad_setting_is_named(tmp_path, data, named):
         load(tmp_path, data)
 
 
+def test_a_number_in_quotes(tmp_path):
+    assert load(tmp_path, '[limits]\nhost_rate = "2.5"').limits.host_rate == 2.5
+
+
 def test_the_environment_wins(tmp_path, monkeypatch):
     text = '[cache]\npath = "sub/a.db"\n[bridge]\nport = 1'
     assert load(tmp_path, text).cache.path == str(tmp_path / "sub/a.db")

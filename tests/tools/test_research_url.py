@@ -186,6 +186,11 @@ def test_a_bot_challenge_is_reported_and_not_stored(client, site, status, code):
     assert client.get_cache_stats().pages == 0
 
 
+def test_an_empty_page_says_so(client, site):
+    page = client.research_url(site.page("/", ""))
+    assert (page.text, page.hint) == ("", "The document holds no text.")
+
+
 def test_a_script_only_shell_names_the_browser(client, site):
     shell = '<html><body><div id="root"></div><script src="/app.js"></script></body></html>'
     page = client.research_url(site.page("/", shell))

@@ -5,8 +5,10 @@ from webwell.printable import one_line
 from webwelld import answers
 from webwelld.call import Call
 from webwelld.daemon import Daemon
+from webwelld.extract.document import Document
 from webwelld.net import urls
 from webwelld.net.journey import first_hop
+from webwelld.reader import Got
 
 # No other tool can ask for this response.
 _MORE = "For more, raise max_chars, but only if the request is safe to send again."
@@ -22,7 +24,8 @@ async def handle(request: FetchUrl, daemon: Daemon, call: Call) -> Page:
 
     if hop.method == "HEAD":
         text = "\n".join(one_line(f"{name}: {value}", 1000) for name, value in copy.headers.items())
-        copy = replace(copy, digest=text.encode())
+        copy = replace(copy, digest=text.encode(), document=Document(kind="text", text=text))
+        got = Got(copy)
     else:
         views = await daemon.extractor.views(call, copy)
         text = views.whole() if views else copy.document.text
