@@ -1,5 +1,6 @@
 """The `webwell` command. A subcommand's module is imported only when it is used."""
 
+import gc
 import sys
 from importlib import import_module
 from typing import Any
@@ -61,3 +62,5 @@ def main() -> None:
       webwell search "trio cancel scopes" --read 3
       webwell setup lmstudio
     """
+    # Otherwise the exit spends a tenth of a cached read collecting what the imports made.
+    gc.freeze()
