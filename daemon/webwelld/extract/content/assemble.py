@@ -103,7 +103,9 @@ def _belongs(layout: Layout, picture: Block, sides: list[Block], last: list[Bloc
 def _is_beside(layout: Layout, picture: Block, text: Block) -> bool:
     node, holder = picture.node, layout.parents[text.node]
     for _ in range(4):
+        # A figure is the author's own, even where its caption is not kept.
+        figure = layout.tags[node] == "figure"
         node = layout.parents[node]
-        if node == holder:
+        if node == holder or (figure and node == layout.parents[holder]):
             return True
     return False
