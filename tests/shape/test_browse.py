@@ -1,10 +1,13 @@
+import re
+
 import pytest
 from hypothesis import given
 
-from tests.shape.markdown_samples import budgets, documents, scraps, seeded
+from tests.shape.markdown_samples import article, budgets, documents, scraps, seeded
 from webwell.errors import WebwellError
 from webwell.messages.pages import BrowseUrl
 from webwelld.shape.browse import browse
+from webwelld.shape.fit import fit
 
 INSTALL = "## 1. Install\n\nRun it.\n\n```sh\n# Usage\nmake\n```\n\n### On [macOS](https://a.test)\n\nBrew."
 USAGE = "## Usage\n\nCall it.\n\nThen wait."
@@ -74,8 +77,22 @@ def test_a_section_runs_to_the_next_heading_of_its_rank(name, text):
 
 
 def test_a_repeated_heading_is_pointed_out():
-    assert 'section=«Usage (2)»' in show(section="usage").note
+    assert "section=«Usage (2)»" in show(section="usage").note
     assert show(section="«Usage (2)»").text == show(section="Usage (2)").text
+
+
+def test_a_long_heading_is_found_by_each_name_that_it_is_shown_under():
+    title = "What the harbour master told the ferry crews about the winter timetable"
+    first, second = f"## {title}\n\nFirst.", f"## {title}\n\nSecond."
+    text = f"## Notes on {title}\n\n{article(1, 80)}\n\n{first}\n\n{second}"
+    with pytest.raises(WebwellError) as refusal:
+        show(text, text, section="nothing")
+    in_hint = re.findall("«.*?»", refusal.value.hint)[1]
+    in_list = fit(f"{text}\n\n{article(2, 80)}", 2000, query="notes").text.split(" | ")[1]
+    for name in (in_hint, in_list, in_list.replace("…", "...")):
+        assert title not in name and show(text, text, section=name).text == first
+    following = re.search("section=(«.*?»)", show(text, text, section=title).note)[1]
+    assert show(text, text, section=following).text == second
 
 
 @pytest.mark.parametrize("name", ["Licence", "sage", "!!"])
@@ -83,7 +100,7 @@ def test_an_unknown_section_lists_the_headings(name):
     with pytest.raises(WebwellError) as refusal:
         show(section=name)
     assert refusal.value.code == "bad_request"
-    assert '«Guide», «1. Install», «On macOS», «Usage»' in refusal.value.hint
+    assert "«Guide», «1. Install», «On macOS», «Usage»" in refusal.value.hint
 
 
 def test_headings_in_a_hint_are_short_quoted_and_harmless():

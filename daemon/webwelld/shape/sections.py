@@ -59,7 +59,7 @@ def choose(titles: Sequence[str], name: str, *, partly: bool) -> tuple[int, str]
     """The title that `name` means, with a remark if it could mean others."""
     found = named(titles, name := name.strip().strip("«»"))
     if len(found) > 1:
-        second = quoted(titles[found[0]][:50] + " (2)")
+        second = quoted(titles[found[0]] + " (2)", _LISTED_CHARS)
         return found[0], f"{len(found)} sections have this heading; section={second} is the next."
     if found:
         return found[0], ""
@@ -68,10 +68,13 @@ def choose(titles: Sequence[str], name: str, *, partly: bool) -> tuple[int, str]
         nth = int(repeat[3]) - (repeat[2] != "-")
         if 0 <= nth < len(found := named(titles, repeat[1])):
             return found[nth], ""
-    if partly and (wanted := _plain(name).rstrip("…")):
+    # Lists of sections end a long title in "…", which `_plain` spells as dots.
+    if partly and (wanted := _plain(name).rstrip(". ")):
         # In scripts that have spaces, "art" must not find "Quick start".
         inside = re.compile(r"(?<![a-zà-ԯ0-9])" + re.escape(wanted))
         found = [i for i, title in enumerate(titles) if inside.search(_plain(title))]
+        if name.endswith(("…", "...")):
+            found.sort(key=lambda i: not _plain(titles[i]).startswith(wanted))
         if found:
             remark = f"No heading is exactly {quoted(name)}."
             if len(found) > 1:
