@@ -17,6 +17,7 @@ from tests.shape.markdown_samples import (
 )
 from webwelld.shape.fit import fit
 from webwelld.shape.outline import outline
+from webwelld.shape.passages import best_passages
 
 
 def hidden(needle):
@@ -240,3 +241,19 @@ def test_without_compaction_the_end_is_cut_and_counted():
     assert text.startswith(kept)
     assert len(kept) + int(left.replace(",", "")) == len(text)
     assert shaped.compaction is None
+
+
+@pytest.mark.parametrize("part", ["```\na\n```\n", "```a`b\n"])
+def test_countless_fences_are_cut_and_that_is_said(part):
+    shaped = fit(part * 150_000, 500, query="a")
+    assert shaped.compaction is None and "too many code blocks" in shaped.note
+    assert "query" not in shaped.note
+    assert all(fence.tail < fence.end for fence in outline(shaped.text).fences)
+    assert best_passages([part * 150_000], "a", 500) == [shaped.text]
+
+
+@pytest.mark.parametrize("part", ["|a|\n|-|\n|b|\n\n", "[Page 1]\n", "# a\n"])
+def test_countless_tables_and_titles_give_a_bounded_number_of_passages(part):
+    shaped = fit(f"{part * 250_000}\nswordfish\n", 500, query="swordfish")
+    assert "swordfish" in shaped.text
+    assert shaped.compaction.passages_total < 150_000

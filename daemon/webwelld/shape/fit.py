@@ -5,6 +5,7 @@ from webwelld.shape.compaction import compact_text
 from webwelld.shape.cut import GAP, cut
 from webwelld.shape.json_compaction import compact_json
 from webwelld.shape.json_index import minified
+from webwelld.shape.outline import has_too_many_fences
 from webwelld.shape.query import Query
 from webwelld.shape.shaped import Shaped
 from webwelld.shape.units import Units
@@ -27,6 +28,9 @@ def fit(
     if not max_chars or total <= max_chars:
         return Shaped(text, total)
     query = (query or "").strip() or None
+    if compact and has_too_many_fences(text):
+        more = more or "For more, call browse_url with grep_pattern or offset."
+        more, compact = f"It has too many code blocks to compact. {more}", False
     more = more or (
         f"For more, raise max_chars, give research_url {'another' if query else 'a'} query, or "
         f"call browse_url with {'' if is_json else 'section, '}grep_pattern or offset."

@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_right
+from itertools import islice
 from typing import NamedTuple
 
-from webwelld.shape.outline import Heading, outline
+from webwelld.shape.outline import MOST_PARTS, Heading, outline
 
 _TABLE = re.compile(
     r"\n([ \t>]*+\|.*)\n([ \t>]*+\|[ :|]*+-[-:| ]*+\r?)(?=\n)((?:\n[ \t>]*+\|.*)*+)"
@@ -43,12 +44,13 @@ def layout(text: str) -> Layout:
     code_starts = [block.start for block in code]
 
     def outside_code(form: re.Pattern[str]) -> list[re.Match[str]]:
-        return [
+        matches = (
             found
             for found in form.finditer("\n" + text)
             if (before := bisect_right(code_starts, found.start()) - 1) < 0
             or code[before].end < found.start()
-        ]
+        )
+        return list(islice(matches, MOST_PARTS))
 
     tables = [_table(found) for found in outside_code(_TABLE)] if "|" in text else []
     markers = outside_code(_PDF_PAGE) if "[Page " in text else []

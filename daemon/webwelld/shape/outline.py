@@ -1,6 +1,7 @@
 """The headings and code fences of a Markdown text."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 # A leading newline, unlike `^`, lets the engine skip from line to line.
@@ -11,7 +12,7 @@ _LINK = re.compile(r"!?\[((?:[^\[\]\\]|\\.)*+)\]\((?:[^()]|\([^()]*+\))*+\)")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _LONGEST_TITLE = 1000
 # No real page has more, and each one costs time and memory later.
-_MOST_HEADINGS = 50_000
+MOST_PARTS = 50_000
 
 
 class Heading(NamedTuple):
@@ -56,6 +57,15 @@ def without_targets(markdown: str) -> str:
     return _LINK.sub(r"\1", markdown)
 
 
+def has_too_many_fences(text: str) -> bool:
+    """Surplus headings can pass for prose, but a fence that is passed over would be left open."""
+    most = 2 * MOST_PARTS
+    if len(text) < most * len("```\n"):
+        return False
+    fence_lines = (line for line in _MARKED_LINE.finditer(text) if line[4])
+    return any(islice(fence_lines, most, None))
+
+
 def outline(text: str) -> Outline:
     """Find the headings and fences in one pass."""
     headings: list[Heading] = []
@@ -72,7 +82,7 @@ def outline(text: str) -> Outline:
             elif ticks:
                 lookalikes.append((start + 1, min(end, end - len(info.lstrip()) + 1)))
         elif hashes:
-            if len(headings) < _MOST_HEADINGS:
+            if len(headings) < MOST_PARTS:
                 headings.append(Heading(start, end, len(hashes), title))
         elif ticks[0] == "~" or "`" not in info:
             opened = line

@@ -2,6 +2,7 @@
 
 from webwelld.shape.compaction import compact_text
 from webwelld.shape.cut import GAP, cut
+from webwelld.shape.outline import has_too_many_fences
 from webwelld.shape.query import Query
 from webwelld.shape.selection import Selection
 from webwelld.shape.units import Units
@@ -38,6 +39,8 @@ def _share(room: int, sizes: list[int]) -> int:
 
 
 def _passages(text: str, query: Query | None, share: int, seen: set[str]) -> str:
+    if has_too_many_fences(text):
+        return text if len(text) <= share else cut(text, share)[0]
     units = Units(text, share)
     keys = _keys(units)
     banned = _repeats(keys, seen)
