@@ -23,6 +23,8 @@ from webwelld.shape.units import Units
 
 BUDGET = 2000
 CHUNK = 400
+# Thai, kana and Han.
+UNSPACED = "[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]"
 PAGE_CHARS = 30_000
 TUNING_LANGUAGES = ("xquad-en", "xquad-zh", "xquad-ar")
 
@@ -47,10 +49,27 @@ def head_cut(text):
     return lambda question: text[:BUDGET]
 
 
+def chunks_of(text):
+    """Whole sentences up to 400 characters a chunk, since a fixed stride cuts answers in two."""
+    chunks = [""]
+    for sentence in re.split(r"(?<=[.!?؟]\s)|(?<=[。！？\n])", text):
+        for piece in re.findall(rf"(?s).{{1,{CHUNK}}}(?:(?<=\s)|\Z)|.{{{CHUNK}}}", sentence):
+            if len(chunks[-1] + piece) > CHUNK:
+                chunks.append("")
+            chunks[-1] += piece
+    return chunks
+
+
+def terms_of(text):
+    """Words and, in the scripts that write no spaces, pairs of letters."""
+    pairs = re.findall(rf"(?=({UNSPACED}{{2}}))", text)
+    return re.findall(r"\w+", re.sub(UNSPACED, " ", text.lower())) + pairs
+
+
 def plain_bm25(text):
-    """The best 400-character chunks by BM25 over words, in page order, with no markers."""
-    chunks = [text[start : start + CHUNK] for start in range(0, len(text), CHUNK)]
-    bags = [Counter(re.findall(r"\w+", chunk.lower())) for chunk in chunks]
+    """The best chunks by BM25 that fit, in page order, with no markers."""
+    chunks = chunks_of(text)
+    bags = [Counter(terms_of(chunk)) for chunk in chunks]
     frequency = Counter(word for bag in bags for word in bag)
     mean = statistics.mean(bag.total() for bag in bags)
 
@@ -65,9 +84,12 @@ def plain_bm25(text):
         )
 
     def shorten(question):
-        words = set(re.findall(r"\w+", question.lower()))
-        best = sorted(range(len(bags)), key=lambda index: -score(bags[index], words))
-        return "".join(chunks[index] for index in sorted(best[: BUDGET // CHUNK]))
+        words, kept, room = set(terms_of(question)), [], BUDGET
+        for index in sorted(range(len(bags)), key=lambda index: -score(bags[index], words)):
+            if len(chunks[index]) <= room:
+                kept.append(index)
+                room -= len(chunks[index])
+        return "".join(chunks[index] for index in sorted(kept))
 
     return shorten
 
