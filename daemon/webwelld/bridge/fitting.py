@@ -24,15 +24,7 @@ class FitAnswer(Shape[Shaped]):
         from webwelld.shape.fit import fit
 
         text, is_json = _text(self.answer)
-        shaped = fit(text, self.max_chars, is_json=is_json)
-        if shaped.text == text:
-            return Shaped(text, len(text))
-        if shaped.compaction is None:
-            how = "the beginning"
-        else:
-            how = "markers show where the rest was left out"
-        note = f"The result has {len(text):,} characters, cut to {len(shaped.text):,}: {how}."
-        return Shaped(shaped.text, len(text), f"{note} {_MORE}")
+        return fit(text, self.max_chars, is_json=is_json, more=_MORE)
 
 
 async def fitted(pool: Pool, answer: bytes, max_chars: int, deadline: float) -> Shaped:

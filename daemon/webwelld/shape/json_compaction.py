@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from webwell.messages.pages import Compaction
+from webwell.wording import counted
 from webwelld.shape.excerpt import excerpt
 from webwelld.shape.json_index import JsonIndex, minified
 from webwelld.shape.letters import Floats, Ints
@@ -45,16 +46,12 @@ def _stand_in(what: str, room: int) -> str:
     return next(value for value in (f'"[… {what}]"', '"…"', '""', "0") if len(value) <= room)
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def _item_gap(count: int) -> str:
-    return f'"[… {_counted(count, "more item")}]",' if count else ""
+    return f'"[… {counted(count, "more item")}]",' if count else ""
 
 
 def _key_gap(count: int) -> str:
-    return f'"…":"[… {_counted(count, "more key")}]",' if count else ""
+    return f'"…":"[… {counted(count, "more key")}]",' if count else ""
 
 
 class _Shrinker:
@@ -73,12 +70,12 @@ class _Shrinker:
         if end - start <= room:
             return self._text[start:end]
         opener = self._text[start]
-        shown, what = None, _counted(end - start, "character")
+        shown, what = None, counted(end - start, "character")
         if opener == '"':
             shown = self._string(start, end, room)
         elif opener in "[{" and end - start > 2:
             starts, ends = self._index.members(start, end, depth)
-            what = _counted(len(starts), "item" if opener == "[" else "key")
+            what = counted(len(starts), "item" if opener == "[" else "key")
             if depth < _DEEPEST:
                 shrink = self._array if opener == "[" else self._object
                 shown = shrink(starts, ends, room, depth + 1)
@@ -98,7 +95,7 @@ class _Shrinker:
         while size > 2:
             part = excerpt(whole, self._words, min(size, len(whole) - 1) or 1).removesuffix("…")
             left = len(whole) - len(part.removeprefix("…"))
-            shown = _encode(f"{part} [… {_counted(left, 'more character')}]")
+            shown = _encode(f"{part} [… {counted(left, 'more character')}]")
             if len(shown) <= room:
                 self.left_out += left
                 return shown

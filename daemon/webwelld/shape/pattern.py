@@ -105,16 +105,16 @@ def _line(pattern: str, fold: bool) -> Choice:
 
 def _has_empty_branch(node: Node) -> bool:
     if isinstance(node, Choice):
-        return may_be_empty(node) or any(_has_empty_branch(n) for b in node.branches for n in b)
+        return _may_be_empty(node) or any(_has_empty_branch(n) for b in node.branches for n in b)
     return isinstance(node, Repeat) and _has_empty_branch(node.item)
 
 
-def may_be_empty(node: Node) -> bool:
+def _may_be_empty(node: Node) -> bool:
     """Whether a node can match without taking a character."""
     if isinstance(node, Choice):
-        return any(all(map(may_be_empty, branch)) for branch in node.branches)
+        return any(all(map(_may_be_empty, branch)) for branch in node.branches)
     if isinstance(node, Repeat):
-        return node.least == 0 or may_be_empty(node.item)
+        return node.least == 0 or _may_be_empty(node.item)
     return isinstance(node, Anchor)
 
 
