@@ -192,6 +192,13 @@ def test_what_a_host_would_strip_is_carried(webwell, home, monkeypatch, target):
     assert entry(home / FILES[target])["env"] == {"WEBWELL_HOME": f'{home}/a "b" \\ é\n[x]'}
 
 
+def test_the_pairing_keys_file_is_carried_but_never_the_key(webwell, home, monkeypatch):
+    monkeypatch.setenv("WEBBRAIN_BRIDGE_KEY_FILE", "~/key")
+    monkeypatch.setenv("WEBBRAIN_BRIDGE_KEY", "sixteen-secret-letters")
+    assert "WEBBRAIN_BRIDGE_KEY is not passed on" in webwell("setup", "cursor").stderr
+    assert entry(home / FILES["cursor"])["env"] == {"WEBBRAIN_BRIDGE_KEY_FILE": f"{home}/key"}
+
+
 @pytest.mark.skipif(sys.platform == "darwin", reason="macOS has no XDG folders")
 def test_only_unusual_xdg_folders_are_carried(webwell, home, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", f"{home}/.config/")

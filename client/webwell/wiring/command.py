@@ -4,11 +4,13 @@ import os
 import sys
 from pathlib import Path
 
+from webwell import pairing
 from webwell.frontends.offer import SMALL, Offer
 from webwell.paths import Paths, xdg
 
 _FOLDERS = {"XDG_CONFIG_HOME": ".config", "XDG_DATA_HOME": ".local/share"}
-CARRIED = ("WEBWELL_HOME", "WEBWELL_DB_PATH", "WEBBRAIN_BRIDGE_PORT", *_FOLDERS)
+_FILES = ("WEBWELL_DB_PATH", pairing.FILE_VARIABLE)
+CARRIED = ("WEBWELL_HOME", "WEBBRAIN_BRIDGE_PORT", *_FILES, *_FOLDERS)
 
 
 def program() -> list[str]:
@@ -39,16 +41,24 @@ def environment() -> dict[str, str]:
         for name, default in _FOLDERS.items():
             if (folder := xdg(name, default)) != Path.home() / default:
                 carried[name] = str(folder)
-    if cache := os.environ.get("WEBWELL_DB_PATH", "").strip():
-        carried["WEBWELL_DB_PATH"] = str(Path(cache).expanduser().absolute())
+    for name in _FILES:
+        if file := os.environ.get(name, "").strip():
+            carried[name] = str(Path(file).expanduser().absolute())
     if port := os.environ.get("WEBBRAIN_BRIDGE_PORT", "").strip():
         carried["WEBBRAIN_BRIDGE_PORT"] = port
     return carried
 
 
-def proxy_notes() -> list[str]:
-    """A proxy's URL can hold a password, so it is never copied into another program's file."""
-    names = ("https_proxy", "http_proxy", "all_proxy")
-    if not any(value and name.lower() in names for name, value in os.environ.items()):
-        return []
-    return [f"Your proxy variables are not passed on: set network.proxy in {Paths().config}."]
+def secret_notes() -> list[str]:
+    """A key, or a proxy's URL with its password, is never copied into another program's file."""
+    notes, names = [], ("https_proxy", "http_proxy", "all_proxy")
+    if any(value and name.lower() in names for name, value in os.environ.items()):
+        notes.append(
+            f"Your proxy variables are not passed on: set network.proxy in {Paths().config}."
+        )
+    if os.environ.get(pairing.KEY_VARIABLE, "").strip():
+        notes.append(
+            f"{pairing.KEY_VARIABLE} is not passed on: put the key in ~/.webbrain/bridge-key, "
+            "or your browser will be refused."
+        )
+    return notes

@@ -51,7 +51,7 @@ class Host:
             raise WiringError(
                 f"{error} It was left as it is. Fix that, or add this yourself:\n\n{shown}"
             ) from None
-        return Outcome([change], shown, [self.next_step, *command.proxy_notes()])
+        return Outcome([change], shown, [self.next_step, *command.secret_notes()])
 
     def remove(self, dry_run: bool) -> Outcome:
         file = TextFile(self.file())

@@ -34,7 +34,7 @@ def add(gateway_flags: list[str] | None, dry_run: bool) -> Outcome:
     steps = [["daemon-reload"], ["enable", "--now", *texts]]
     if updated := [name for name, change in changes.items() if change.action == "updated"]:
         steps.append(["restart", *updated])
-    outcome = Outcome(list(changes.values()), _listed(steps), command.proxy_notes())
+    outcome = Outcome(list(changes.values()), _listed(steps), command.secret_notes())
     if dry_run:
         return outcome
     if problem := systemctl(steps[0]):
