@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from webwell.messages.browser import BrowserState
 from webwell.paths import Paths, make_private
 
 KEY_VARIABLE = "WEBBRAIN_BRIDGE_KEY"
@@ -38,7 +39,10 @@ def find(paths: Paths) -> Key:
     # Beside the socket: the one folder that does not move when a host strips the XDG variables.
     own = paths.state / "bridge-key"
     if not os.path.exists(own):
-        _make(own)
+        try:
+            make_secret(own)
+        except OSError as error:
+            raise BadKey(f"Cannot save a pairing key in {own}: {error.strerror}.") from None
     return read(str(own))
 
 
@@ -51,6 +55,25 @@ def read(source: str) -> Key:
     if not secret.isprintable():
         raise BadKey(f"The pairing key in {source} must be one line of printable text.")
     return Key(secret, source)
+
+
+def steps(url: str | None, has_key: bool) -> str:
+    """What the user does to get a browser connected. `url` is None while the port is not open."""
+    if url is None:
+        return (
+            "Free the port, which Webwell tries every second, or set another `port` under [bridge] "
+            "in config.toml, run `webwell stop` and then `webwell browser pair`."
+        )
+    return (
+        f"{'Open' if has_key else 'Fix or remove that key, open'} a browser with the WebBrain "
+        f"extension, run `webwell browser pair`, and enter {url} and the key it shows in "
+        "WebBrain's Settings → Bridge. A browser that is already paired connects within 30 seconds."
+    )
+
+
+def advice(state: BrowserState) -> str:
+    """The steps for a person who reads them, where the state's `hint` speaks to a model."""
+    return steps(state.listening_on, state.key_source is not None)
 
 
 def _read_file(path: Path) -> str:
@@ -70,13 +93,10 @@ def _read_file(path: Path) -> str:
         raise BadKey(f"The pairing key in {path} is not UTF-8.") from None
 
 
-def _make(path: Path) -> None:
-    """The daemon and the CLI may both get here. The link lets one whole key win."""
-    try:
-        with tempfile.NamedTemporaryFile("w", dir=make_private(path.parent)) as draft:
-            print(secrets.token_urlsafe(32), file=draft, flush=True)
-            os.fsync(draft.fileno())
-            with suppress(FileExistsError):
-                os.link(draft.name, path)
-    except OSError as error:
-        raise BadKey(f"Cannot save a pairing key in {path}: {error.strerror}.") from None
+def make_secret(path: Path) -> None:
+    """Write a random secret for the user alone. If two processes race, one whole secret wins."""
+    with tempfile.NamedTemporaryFile("w", dir=make_private(path.parent)) as draft:
+        print(secrets.token_urlsafe(32), file=draft, flush=True)
+        os.fsync(draft.fileno())
+        with suppress(FileExistsError):
+            os.link(draft.name, path)

@@ -129,3 +129,10 @@ def test_pair_does_not_show_a_key_that_only_this_shell_has(vacant):
     shown, failure = map(json.loads, ran.stdout.splitlines())
     assert (shown["url"], shown["key"]) == address(vacant)
     assert (ran.returncode, failure["error"]["code"]) == (1, "not_connected")
+
+
+def test_with_no_browser_the_steps_speak_to_the_person(vacant):
+    for command in (["status"], ["task", "t", "--timeout", "0.01"], ["pair", "--timeout", "0"]):
+        ran = cli(vacant, *command)
+        assert ran.returncode == 1 and "Open a browser with the WebBrain" in ran.stderr
+        assert "the user" not in ran.stderr and "research_url" not in ran.stderr

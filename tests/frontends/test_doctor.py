@@ -62,7 +62,7 @@ def test_broken_wiring_and_taken_ports(webwell, own, home, site, monkeypatch):
     moved = home / "bin/webwell"
     moved.symlink_to(WEBWELL)
     monkeypatch.setattr(sys, "argv", [str(moved)])
-    webwell("setup", "lmstudio")
+    webwell("setup", "lmstudio", "--tools", "small")
     webwell("setup", "systemd")
     moved.unlink()
     (home / ".claude.json").write_text("{")
@@ -82,7 +82,10 @@ def test_broken_wiring_and_taken_ports(webwell, own, home, site, monkeypatch):
     }.items():
         assert found[name].startswith("failed") and cause in found[name], found
     assert not any("Authorization" in seen.headers for seen in site.requests)
-    assert "Fix: Run `webwell setup lmstudio`." in webwell("doctor", status=1).stdout
+    shown = webwell("doctor", status=1).stdout
+    assert "Fix: Run `webwell setup lmstudio --tools small`." in shown
+    assert "Fix: Run `webwell setup cursor`." in shown
+    assert "Fix: Free the port" in shown and "another program is using it" in shown
 
 
 @pytest.mark.parametrize("shell", ["zsh", "fish"])

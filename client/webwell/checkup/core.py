@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 
-from webwell import settings, wording
+from webwell import pairing, settings, wording
 from webwell.checkup.finding import Finding
 from webwell.client import Client
 from webwell.errors import WebwellError
@@ -108,6 +108,7 @@ def _bridge(client: Client) -> Finding:
     if state.connected:
         return Finding("bridge", "ok", f"A browser is connected at {state.listening_on}.")
     if not state.listening_on:
-        return Finding("bridge", "failed", "The bridge is not listening.", state.hint)
-    detail = f"No browser is connected at {state.listening_on}. Only the browser tools need one."
-    return Finding("bridge", "warning", detail, state.hint)
+        detail = f"The bridge is not listening. {state.problem}"
+        return Finding("bridge", "failed", detail, pairing.advice(state))
+    detail = f"{state.problem} Only the browser tools need a browser."
+    return Finding("bridge", "warning", detail, pairing.advice(state))

@@ -2,6 +2,8 @@
 
 import json
 import os
+import shlex
+import shutil
 import subprocess
 import tempfile
 import threading
@@ -64,16 +66,26 @@ def _host(name: str, host: Host) -> Finding:
         return Finding(name, "failed", str(error), f"Repair the file. {setup}")
     except msgspec.ValidationError as error:
         return Finding(name, "failed", f"The entry in {host.file()} is wrong: {error}.", setup)
+    with_options = _setup_again(name, entry)
     if entry.disabled or not entry.enabled:
         return Finding(name, "warning", "It is turned off.", f"Turn it on in {host.file()}.")
     if isinstance(tools := _start(entry), str):
-        return Finding(name, "failed", f"{entry.command} does not serve: {tools}", setup)
+        # A program that is there and does not serve may be refusing those very options.
+        fix = setup if shutil.which(entry.command) else with_options
+        return Finding(name, "failed", f"{entry.command} does not serve: {tools}", fix)
     if not os.path.isabs(entry.command):
-        return Finding(name, "warning", f"{host.title}'s PATH may lack {entry.command}.", setup)
+        detail = f"{host.title}'s PATH may lack {entry.command}."
+        return Finding(name, "warning", detail, with_options)
     if {k: v for k, v in entry.env.items() if k in command.CARRIED} != command.environment():
         detail = f"{host.title} gives Webwell other folders or settings than this shell does."
-        return Finding(name, "warning", detail, f"Unless you meant that: {setup}")
+        return Finding(name, "warning", detail, f"Unless you meant that: {with_options}")
     return Finding(name, "ok", f"{wording.counted(tools, 'tool')}, from {host.file()}")
+
+
+def _setup_again(name: str, entry: _Entry) -> str:
+    """A bare `setup` would drop the entry's options, and offer a model tools that were withheld."""
+    options = entry.args[entry.args.index("mcp") + 1 :] if "mcp" in entry.args else []
+    return f"Run `{shlex.join(['webwell', 'setup', name, *options])}`."
 
 
 def _start(entry: _Entry) -> int | str:

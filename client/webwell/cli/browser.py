@@ -5,10 +5,12 @@ from typing import Any
 
 import click
 
+from webwell import pairing
 from webwell.cli import options, output
 from webwell.cli.browser_pair import pair
 from webwell.cli.browser_runs import FAILED, finish, see_through
 from webwell.client import Client
+from webwell.errors import WebwellError
 from webwell.messages.browser import (
     BROWSER_TIMEOUT,
     LONGEST_WAIT,
@@ -26,7 +28,21 @@ _timeout = click.option(
 )
 
 
-@click.group()
+class _Commands(click.Group):
+    """The daemon's steps to connect a browser speak to a model. These commands give a person's."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except WebwellError as error:
+            if error.code != "not_connected" or ctx.invoked_subcommand == "pair":
+                raise
+            if (state := Client().browser_status()).connected:
+                raise
+            raise WebwellError(error.code, error.message, pairing.advice(state)) from None
+
+
+@click.group(cls=_Commands)
 def browser() -> None:
     """Use your own browser, with its logins, through the WebBrain extension.
 
@@ -84,7 +100,7 @@ def status(run_id: str | None, wait: bool, max_chars: int, as_json: bool) -> Non
     output.text(f"Bridge   {state.listening_on or 'not listening'}")
     output.text(f"Browser  {'connected' if state.connected else 'not connected'}")
     output.text(state.text)
-    output.note(state.hint)
+    output.note(state.hint if state.connected else f"{state.problem} {pairing.advice(state)}")
     sys.exit(0 if state.connected else FAILED)
 
 

@@ -31,7 +31,7 @@ def pair(wait: bool, timeout: float | None, as_json: bool) -> None:
     client = Client()
     state = client.browser_status()
     if not state.listening_on:
-        raise WebwellError("not_connected", "There is no port to pair with.", state.hint or "")
+        raise WebwellError("not_connected", f"{state.problem}", pairing.advice(state))
     key = _daemons_key(state)
     shown = {"url": state.listening_on, "key": key, "key_source": state.key_source}
     if as_json:
@@ -78,8 +78,8 @@ def _await_browser(client: Client, state: BrowserState, timeout: float | None) -
     began, told = time.monotonic(), state.problem
     while not (state := client.browser_status()).connected:
         if timeout is not None and time.monotonic() - began > timeout:
-            message = f"No browser connected within {timeout:g} seconds."
-            raise WebwellError("not_connected", message, state.hint or "")
+            message = f"Waited {timeout:g} seconds. {state.problem}"
+            raise WebwellError("not_connected", message, pairing.advice(state))
         # A change is news of an attempt, such as one with the wrong key.
         if state.problem != told:
             output.note(told := state.problem)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from webwell import pairing
 from webwell.errors import WebwellError
 
 
@@ -24,19 +25,8 @@ class State:
         return f"No browser is connected. {cause}" if cause else "No browser is connected."
 
     def steps(self) -> str:
-        if self.url is None:
-            return (
-                "Ask the user to free the port, which Webwell tries every second, or to set "
-                "another `port` under [bridge] in config.toml, run `webwell stop` and then "
-                "`webwell browser pair`. The other tools still work."
-            )
-        first = "fix or remove that key, " if self.key_problem else ""
-        return (
-            f"Ask the user to {first}open a browser with the WebBrain extension, run `webwell "
-            f"browser pair`, and enter {self.url} and the key it shows in WebBrain's Settings → "
-            "Bridge. A browser that is already paired connects within 30 seconds. For a public "
-            "page, use research_url."
-        )
+        steps = pairing.steps(self.url, has_key=not self.key_problem)
+        return f"Ask the user to do this: {steps} For a public page, research_url still works."
 
     def failure(self) -> WebwellError:
         return WebwellError("not_connected", self.problem(), self.steps())

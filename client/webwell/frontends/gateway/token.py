@@ -1,13 +1,10 @@
 """The bearer token that every request to the gateway must carry."""
 
-import os
 import re
-import secrets
-import tempfile
-from contextlib import suppress
 from pathlib import Path
 
-from webwell.paths import Paths, make_private
+from webwell.pairing import make_secret
+from webwell.paths import Paths
 
 
 class TokenError(Exception):
@@ -23,7 +20,7 @@ def load_token(paths: Paths) -> str:
     file = token_file(paths)
     try:
         if not file.exists():
-            _create(file)
+            make_secret(file)
         if file.stat().st_mode & 0o077:
             file.chmod(0o600)
         token = file.read_text(encoding="utf-8-sig", errors="replace").strip()
@@ -35,11 +32,3 @@ def load_token(paths: Paths) -> str:
             "Delete it to get a new token."
         )
     return token
-
-
-def _create(file: Path) -> None:
-    # Linked into place whole, so that two first uses at once agree on one token.
-    with tempfile.NamedTemporaryFile("w", dir=make_private(file.parent)) as draft:
-        print(secrets.token_urlsafe(32), file=draft, flush=True)
-        with suppress(FileExistsError):
-            os.link(draft.name, file)
