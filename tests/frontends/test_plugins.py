@@ -124,6 +124,10 @@ def test_the_tools_errors_say_what_to_do(exports, site):
             "请看https://a.example/水獭。谢谢（https://b.example）",
             ["https://a.example/水獭", "https://b.example"],
         ),
+        ("看https://a.example/1和http://b.example을", ["https://a.example/1", "http://b.example"]),
+        ("https://a.example/wiki/2020年", ["https://a.example/wiki/2020年"]),
+        ("[t](https://a.example/2020年)", ["https://a.example/2020年"]),
+        ("https://a.example/x، https://a.example/x(see below)", ["https://a.example/x"]),
         ("http://a.example,http://b.example/1,2", ["http://a.example", "http://b.example/1,2"]),
         ("https://a.example/?a[]=1&b=_", ["https://a.example/?a[]=1&b=_"]),
         (
@@ -137,6 +141,10 @@ def test_the_tools_errors_say_what_to_do(exports, site):
 )
 def test_finding_urls(text, urls):
     assert find_urls(text) == urls
+
+
+def test_the_search_for_urls_in_a_huge_paste_ends_early():
+    assert len(find_urls("".join(f"url(http://a.example/{n})" for n in range(20_000)))) == 500
 
 
 def test_the_filter_adds_what_the_latest_message_asks_about(exports, site):

@@ -9,7 +9,7 @@ import json
 import logging
 import os
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -20,15 +20,22 @@ GATEWAY = "http://127.0.0.1:17380"
 
 Emitter = Callable[[dict[str, Any]], Awaitable[None]] | None
 
-# A URL stops at a space, a quote, typographic or CJK punctuation, or an emoji.
-_URL = re.compile(
-    r"(?:https?://|(?<![\w@./-])www\.)"
-    r"(?:(?!\]\(|[,;]https?://)[^\s<>\"`|«»\u200b\u2014\u2018-\u201f\u2026\u3001\u3002\u3008-\u3011"
-    r"\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f\u2600-\u27bf\U0001f000-\U0001faff]){1,8192}",
-    re.IGNORECASE,
+# A URL stops at a space, a quote, an emoji, typographic, Arabic or CJK punctuation, and at a
+# bracket that is not one of a pair within it.
+_PLAIN = (
+    r"(?![,;]https?://)[^\s<>\"`|«»()\[\]{}\u060c\u061b\u061f\u200b\u2014\u2018-\u201f\u2026\u3001"
+    r"\u3002\u3008-\u3011\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f\u2600-\u27bf\U0001f000-\U0001faff]"
 )
-_OPENERS = {")": "(", "]": "[", "}": "{"}
+_PAIR = r"\((?:X)*+\)|\[(?:X)*+\](?!\()|\{(?:X)*+\}"
+_NESTED = _PAIR.replace("X", f"{_PLAIN}|{_PAIR.replace('X', _PLAIN)}")
+_URL = re.compile(
+    rf"(?:https?://|(?<![\w@./-])www\.)(?:{_PLAIN}|{_NESTED}){{1,8192}}+", re.IGNORECASE
+)
+# Thai, Japanese, Chinese and Korean go on after a URL with no space. A wiki's titles mix scripts.
+_RUN_ON = re.compile(r"(?!.*/wiki/)[!-~]*[A-Za-z0-9](?=[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af])")
 _LONGEST_QUERY = 2000
+# The search runs on Open WebUI's event loop, so a huge paste must not hold it.
+_MOST_SOUGHT = 500
 
 log = logging.getLogger(__name__)
 
@@ -71,31 +78,31 @@ class Filter:
 
 def find_urls(text: str) -> list[str]:
     """The URLs in prose or Markdown, each once, without the punctuation around them."""
-    urls, position = [], 0
-    while found := _URL.search(text, position):
-        url = _balanced(found[0])
-        position = found.start() + len(url)
-        before = text[max(found.start() - 2, 0) : found.start()]
-        # A Markdown link's target is exact. An underscore ends a URL unless one opened it.
-        if before != "](":
-            url = url.rstrip(".,;:!?'*~\\" + ("_" if before.endswith("_") else ""))
-        url = re.sub(r"\\([_*()~#&])", r"\1", url)
+    urls = []
+    for start, end in _spans(text):
+        url = re.sub(r"\\([_*()~#&])", r"\1", text[start:end])
         if _host(url := url if "://" in url[:8] else f"https://{url}") not in ("", "www"):
             urls.append(url)
     return list(dict.fromkeys(urls))
 
 
-def _balanced(url: str) -> str:
-    """Up to the first bracket that closes one from outside the URL."""
-    depth = dict.fromkeys(_OPENERS.values(), 0)
-    for index, letter in enumerate(url):
-        if letter in depth:
-            depth[letter] += 1
-        elif opener := _OPENERS.get(letter):
-            if not depth[opener]:
-                return url[:index]
-            depth[opener] -= 1
-    return url
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    position = 0
+    for _ in range(_MOST_SOUGHT):
+        if not (found := _URL.search(text, position)):
+            return
+        url, start = found[0], found.start()
+        before = text[max(start - 2, 0) : start]
+        # A Markdown link's target is exact. An underscore ends a URL unless one opened it.
+        if before != "](":
+            url = (_RUN_ON.match(url) or found)[0]
+            url = url.rstrip(".,;:!?'*~\\" + ("_" if before.endswith("_") else ""))
+        yield start, (position := start + len(url))
+
+
+def _without_urls(text: str) -> str:
+    edges = [0, *(edge for span in _spans(text) for edge in span), len(text)]
+    return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
 def _host(url: str) -> str:
@@ -123,7 +130,7 @@ async def _add_pages(valves: Filter.Valves, body: dict[str, Any], emit: Emitter)
         return
 
     await _emit(emit, "status", description=f"Reading {', '.join(urls)}", done=False)
-    query = " ".join(_URL.sub(" ", text).split())[:_LONGEST_QUERY]
+    query = " ".join(_without_urls(text).split())[:_LONGEST_QUERY]
     # Not through a proxy, which would see the token and cannot reach this machine's loopback.
     async with httpx.AsyncClient(timeout=60, trust_env=False) as client:
         replies = await asyncio.gather(*(_read(client, valves, url, query) for url in urls))
