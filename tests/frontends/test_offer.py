@@ -111,3 +111,16 @@ async def test_a_daemon_that_never_starts_is_given_up(autojump_clock):
     with fails("timeout", "within 50 seconds"):
         await desk.call(desk.offer.request("research_url", URL))
     assert trio.current_time() == 50
+
+
+@pytest.mark.parametrize(("given", "meant"), [(True, 3), ("True", 3), (False, 0), (1, 1), ("2", 2)])
+def test_read_may_be_a_yes_or_a_no(given, meant):
+    assert Offer().request("web_search", {"query": "otters", "read": given}).read == meant
+
+
+@pytest.mark.parametrize(("timeout", "at_limit"), [(30, False), (120, True)])
+def test_a_model_is_not_sent_after_a_timeout_that_it_cannot_have(timeout, at_limit):
+    offer = Offer()
+    request = offer.request("research_url", {"url": "https://a.example", "timeout": timeout})
+    hint = offer.advice(request.timed_out(timeout).hint, request)
+    assert ("timeout is at its limit here, 50" in hint) == at_limit

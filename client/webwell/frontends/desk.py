@@ -34,10 +34,10 @@ class Desk:
             with trio.move_on_after(self.offer.seconds) as limit:
                 result = await self._client.call(await self._timed(request, limit), on_progress)
                 return cast(R, self.offer.fitted(request, result))
+            raise request.timed_out(self.offer.seconds)
         except WebwellError as error:
             hint = self.offer.advice(error.hint, request)
             raise WebwellError(error.code, error.message, hint) from None
-        raise request.timed_out(self.offer.seconds)
 
     async def _timed(self, request: Request[R], limit: trio.CancelScope) -> Request[R]:
         def left() -> float:

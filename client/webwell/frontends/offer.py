@@ -29,6 +29,7 @@ SPANS = ("timeout", "wait")
 
 # The results that no max_chars bounds.
 _LISTS: dict[type, str] = {Links: "links", CacheStats: "urls"}
+_READ_WORDS = {"true": 3, "false": 0}
 _TOOL_NAME = re.compile(rf"\b(?:{'|'.join(TOOLS)})\b")
 
 
@@ -74,6 +75,9 @@ class Offer:
                 f"{tool}: unknown parameter {one_line(unknown[0], 60)!r}.",
                 f"Its parameters are: {', '.join(offered)}.",
             )
+        # The name `read` invites a yes or a no, where it takes a number of results.
+        if (read := _READ_WORDS.get(str(given.get("read")).strip().lower())) is not None:
+            given["read"] = read
         # Lowered before they are checked, so that 30000, meant as milliseconds, is no error.
         for name in given.keys() & SPANS:
             declared = getattr(arguments.plain_type(offered[name].type), "le", None)
@@ -91,6 +95,8 @@ class Offer:
             most = self.most_chars(request.name)
             if getattr(request, "max_chars", None) == most:
                 hint += f" max_chars is at its limit here, {most}: raising it does nothing."
+        if "longer timeout" in hint and getattr(request, "timeout", 0) >= self.seconds:
+            hint += f" timeout is at its limit here, {self.seconds:g}: raising it does nothing."
         return hint
 
     def fitted(self, request: Request[Any], result: Any) -> Any:
