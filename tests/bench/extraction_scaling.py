@@ -1,6 +1,6 @@
 """How time and memory grow with a page ten times as long: python -m tests.bench.extraction_scaling
 
-Each size is read in a process of its own, with all views, and the faster of two runs counts.
+Each size is read in a process of its own, with all views, and the fastest of three runs counts.
 Memory is the growth of the process's peak.
 """
 
@@ -42,9 +42,9 @@ def main():
     print(f"{'':16}{'MB':>6}{'seconds':>9}{'time x':>8}{'memory x':>10}")
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         for shape in SHAPES:
-            small, large = (
-                min(pool.apply(measure, (shape, factor)) for _ in range(2)) for factor in (1, 10)
-            )
+            # The sizes take turns, so that both meet the same load on the machine.
+            runs = [pool.apply(measure, (shape, factor)) for factor in (1, 10) * 3]
+            small, large = min(runs[::2]), min(runs[1::2])
             size, seconds, memory = large
             slower, larger = seconds / small[1], memory / max(1, small[2])
             print(f"{shape:16}{size / 1e6:6.1f}{seconds:9.2f}{slower:8.1f}{larger:10.1f}")

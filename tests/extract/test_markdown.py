@@ -185,6 +185,7 @@ LINKED = {
         "![A](https://example.com/m)",
     ),
     "data image": (f'<img alt="A" src="data:image/png;base64,{"A" * 400_000}">', "![A]()"),
+    "frame": ('<frameset><frame src="/a"></frameset>', "[/a](https://example.com/a)"),
     "silent image": ('<p>a<img src="m.png"></p>', "a"),
 }
 

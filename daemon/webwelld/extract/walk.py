@@ -201,6 +201,13 @@ class _Walker(Builder):
             self.add_run(image)
         return False
 
+    def open_frame(self, element: Element, attributes: Attributes) -> bool:
+        """A frameset has no text but the addresses of its frames."""
+        if src := attributes.get("src", "").strip()[:300]:
+            self.layout.links.append(link := Target(src))
+            self.add_block(Block("paragraph", src, self.node, [Run(src, 0, link)]))
+        return False
+
     def open_break(self, element: Element, attributes: Attributes) -> bool:
         self.add_break()
         return False
@@ -331,6 +338,7 @@ _OPENERS: dict[str, Callable[[_Walker, Element, Attributes], bool]] = {
         ("h1 h2 h3 h4 h5 h6", _Walker.open_heading),
         ("a", _Walker.open_link),
         ("img", _Walker.open_image),
+        ("frame", _Walker.open_frame),
         ("br", _Walker.open_break),
         ("hr", _Walker.open_rule),
         ("q", _Walker.open_quotation),
