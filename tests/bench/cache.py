@@ -19,6 +19,7 @@ from tests.bench.serving import scratch_daemon, timed
 from webwelld import packing
 from webwelld.extract.read import read
 from webwelld.store import pages, terms
+from webwelld.store.backlog import Backlog
 from webwelld.store.copies import Copy
 from webwelld.store.file import CacheFile
 from webwelld.work import extractor_name
@@ -30,6 +31,7 @@ def url(number):
 
 def filler(documents, count):
     def fill(path):
+        backlog = Backlog()
         with closing(CacheFile(path)) as file, file.writing() as db:
             for number, (document, packed, indexed) in zip(range(count), cycle(documents)):
                 copy = Copy(
@@ -47,6 +49,9 @@ def filler(documents, count):
                 )
                 with db:
                     pages.save(db, copy, indexed, time.time())
+                backlog.add(document.title, indexed)
+                if backlog.is_full() or number == count - 1:
+                    backlog.catch_up(db)
 
     return fill
 

@@ -33,7 +33,7 @@ def read(client, url):
 
 
 def report(name, ratio, target, detail):
-    print(f"{name:58}{ratio:7.2f}   target {target:<6} {detail}", flush=True)
+    print(f"{name:62}{ratio:7.2f}   target {target:<6} {detail}", flush=True)
     return name, ratio
 
 
@@ -76,8 +76,18 @@ def one_at_a_time(sources, urls, reference):
         for url, row in rows.items():
             row["cached"] = timed(daemon.client.research_url, url)
         assert daemon.client.status().misses == misses
+        queries = [
+            timed(daemon.client.research_url, url, page.title or "summary", 2000)
+            for url in rows
+            if 25_000 < (page := daemon.client.research_url(url)).total_chars < 40_000
+        ]
     print(f"{len(rows)} of {len(urls)} pages were read by every contestant")
     times = {name: [row[name] for row in rows.values()] for name in next(iter(rows.values()))}
+    ours, theirs = median(queries), median(times["bare"])
+    detail = f"{ours * 1e3:.1f} ms against {theirs * 1e3:.1f}, by medians"
+    report(
+        "Query on a cached 30,000-character page, against trafilatura", theirs / ours, "> 1", detail
+    )
     return [
         faster(
             "Uncached read over MCP, against mcp-server-fetch", times["mcp"], times["reference"], 10
@@ -94,9 +104,15 @@ def read_all(daemon, urls, tag):
 
 
 def two_workers(urls):
+    """Short rounds in turn, since a shared machine's speed drifts."""
     with scratch_daemon(workers={"count": 1}) as one, scratch_daemon(workers={"count": 2}) as two:
-        rounds = [[timed(read_all, d, urls, n) for d in (one, two)] for n in range(4)][1:]
-    slow, fast = (len(urls) / median(times) for times in zip(*rounds, strict=True))
+        rounds = [
+            [timed(read_all, daemon, urls[start : start + 200], n) for daemon in (one, two)]
+            for n in range(4)
+            for start in range(0, len(urls), 200)
+        ]
+    counted = rounds[len(rounds) // 4 :]
+    slow, fast = (3 * len(urls) / sum(times) for times in zip(*counted, strict=True))
     detail = f"{fast:.0f} pages a second against {slow:.0f}"
     return report("Two workers, against one", fast / slow, ">= 1.6", detail)
 

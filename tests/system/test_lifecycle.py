@@ -90,7 +90,10 @@ def test_a_killed_supervisor_leaves_nothing_in_the_way(make_daemon, site):
     assert children
     assert daemon.paths.socket.exists()
     assert "hold hands" in daemon.cli("read", site.page("/next")).stdout
-    assert daemon.client.get_cache_stats().pages > 10
+    stored = daemon.client.get_cache_stats().pages
+    for how in ({"query": "otters"}, {"grep_pattern": "Otters"}):
+        found = daemon.client.search_cached_content(max_results=0, max_chars=0, **how)
+        assert len(found.matches) == stored > 10
     with closing(apsw.Connection(str(daemon.paths.cache))) as db:
         assert db.pragma("integrity_check") == "ok"
 

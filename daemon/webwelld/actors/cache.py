@@ -25,6 +25,7 @@ from webwelld import packing
 from webwelld.actors.mailbox import Abandoned, Actor, Message
 from webwelld.recent import Recent
 from webwelld.store import images, pages
+from webwelld.store.backlog import Backlog
 from webwelld.store.copies import Copy, Indexed, Redirect
 from webwelld.store.file import CacheFile, Refused
 from webwelld.store.search import search
@@ -34,7 +35,7 @@ log = logging.getLogger(__name__)
 R = TypeVar("R")
 
 _FAILURES = (apsw.Error, OSError, Refused)
-_HOT_BYTES = 12 << 20
+_HOT_BYTES = 8 << 20
 _RECORD_AFTER = 2.0
 _MOST_WAITING_WRITES = 256
 
@@ -107,7 +108,7 @@ class SaveImage(Message[Path]):
 
 @dataclass(eq=False)
 class _Record(Message[None]):
-    """Writes down the usage so far, as every write does first."""
+    """Brings the file up to date: the usage so far, and the indexes."""
 
 
 class Cache(Actor):
@@ -132,6 +133,7 @@ class Cache(Actor):
         self._hot = Recent[Copy | Redirect](_HOT_BYTES)
         # Counts the starts and ends of writes, to tell whether a read may have missed one.
         self._changes = self._writing = 0
+        self._backlog = Backlog()
         self._evicted: list[str] = []
         self._usage = pages.Usage()
         self._used = trio.Event()
@@ -148,7 +150,10 @@ class Cache(Actor):
             for stop in self._searches.values():
                 stop.set()
             with trio.CancelScope(shield=True):
-                await trio.to_thread.run_sync(self._record, self._usage)
+                with suppress(*_FAILURES):
+                    # A folder that the user has removed is not to be made again.
+                    if await trio.Path(self._file.path).exists():
+                        await trio.to_thread.run_sync(self._write, _Record(), self._usage)
                 await trio.to_thread.run_sync(self._file.close)
 
     async def _handle(self, message: object) -> None:
@@ -227,10 +232,15 @@ class Cache(Actor):
     async def _search(self, message: Search) -> None:
         def run() -> Matches:
             with self._file.reading() as db, suppress(apsw.InterruptError):
-                return search(db, message.request, message.domain, stop)
+                found = search(db, message.request, message.domain, stop)
+                return replace(found, hint=" ".join(filter(None, [note, found.hint])) or None)
             return Matches([])
 
-        stop = self._searches[message]
+        stop, note = self._searches[message], None
+        try:
+            await self.ask(_Record())
+        except WebwellError as error:
+            note = f"{error.message} The newest pages may be missing from this search."
         await self._answer(
             message, trio.to_thread.run_sync(run, limiter=self._searchers, abandon_on_cancel=True)
         )
@@ -244,6 +254,8 @@ class Cache(Actor):
                 self._hot.drop(self._evicted.pop())
             self._changes += 1
             self._writing -= 1
+            if self._backlog.is_full() and not isinstance(message, _Record):
+                await self._handle(_Record())
 
     async def _record_usage(self) -> None:
         while True:
@@ -253,13 +265,17 @@ class Cache(Actor):
             await self._handle(_Record())
 
     def _write(self, message: Message[Any], usage: pages.Usage) -> object:
-        self._record(usage)
+        if not isinstance(message, Save):
+            self._record(usage)
         match message:
             case Save():
-                self._save(message)
+                self._save(message, usage)
             case Expire(url):
                 with self._file.writing() as db, db:
                     pages.expire(db, url)
+            case _Record():
+                with self._file.writing() as db:
+                    self._backlog.catch_up(db)
             case Clear():
                 return self._clear(message)
             case Stats():
@@ -275,19 +291,23 @@ class Cache(Actor):
             with suppress(*_FAILURES), self._file.writing() as db, db:
                 pages.record(db, usage)
 
-    def _save(self, message: Save) -> None:
+    def _save(self, message: Save, usage: pages.Usage) -> None:
         copy, indexed, max_size = message.copy, message.indexed, self._settings.max_size
         with self._file.writing() as db:
             with db:
+                pages.record(db, usage)
                 if indexed is None:
                     pages.confirm(db, copy)
                 elif max_size and pages.cost(copy, indexed) > max_size:
                     pages.expire(db, copy.url)
                 else:
                     pages.save(db, copy, indexed, time.time())
+                    self._backlog.add(copy.document.title, indexed)
                 if message.redirect:
                     pages.save_redirect(db, message.redirect)
             if max_size and indexed:
+                # The indexes count towards the size.
+                self._backlog.catch_up(db)
                 self._evicted = pages.evict(db, max_size)
         self.problem = None
 

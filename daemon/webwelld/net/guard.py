@@ -5,6 +5,7 @@ IPv6 one, so the rules are spelt out here.
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 from msgspec import Struct
@@ -49,6 +50,7 @@ class Verdict(Struct, frozen=True):
     by_call: bool = False
 
 
+@lru_cache(256)
 def literal_address(hostname: str) -> Address | None:
     if hostname[-1:].isalpha() and ":" not in hostname:
         return None
@@ -62,6 +64,7 @@ def is_local_name(hostname: str) -> bool:
     return f".{hostname.lower().rstrip('.')}".endswith(_LOCAL_ENDINGS)
 
 
+@lru_cache(256)
 def kind_of(address: Address) -> str | None:
     """What sort of non-public address this is, or None for a public one."""
     if isinstance(address, IPv6Address):

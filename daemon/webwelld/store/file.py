@@ -36,8 +36,8 @@ CREATE TABLE redirects (
     fresh_until REAL NOT NULL
 );
 CREATE INDEX redirects_by_page ON redirects (page);
-CREATE TABLE counts (hits INTEGER NOT NULL, misses INTEGER NOT NULL);
-INSERT INTO counts VALUES (0, 0);
+CREATE TABLE state (hits INTEGER NOT NULL, misses INTEGER NOT NULL, indexed_to INTEGER NOT NULL);
+INSERT INTO state VALUES (0, 0, 0);
 CREATE VIRTUAL TABLE words USING fts5 (
     title, text, content = '', contentless_delete = 1,
     tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
@@ -46,7 +46,7 @@ CREATE VIRTUAL TABLE pieces USING fts5 (
     text, content = '', contentless_delete = 1, detail = none,
     tokenize = 'trigram case_sensitive 1'
 );
-CREATE TRIGGER unindex AFTER DELETE ON pages BEGIN
+CREATE TRIGGER unindex AFTER DELETE ON pages WHEN old.id <= (SELECT indexed_to FROM state) BEGIN
     DELETE FROM words WHERE rowid = old.id;
     DELETE FROM pieces WHERE rowid = old.id;
 END;

@@ -79,11 +79,6 @@ def save(db: apsw.Connection, copy: Copy, indexed: Indexed, now: float) -> None:
     id = db.last_insert_rowid()
     db.execute("INSERT INTO texts VALUES (?, ?)", (id, indexed.packed_text))
     db.execute("INSERT INTO bodies VALUES (?, ?)", (id, copy.packed))
-    db.execute(
-        "INSERT INTO words (rowid, title, text) VALUES (?, ?, ?)",
-        (id, indexed.title, indexed.words),
-    )
-    db.execute("INSERT INTO pieces (rowid, text) VALUES (?, ?)", (id, indexed.pieces))
     db.executemany(
         "INSERT OR IGNORE INTO redirects VALUES (?, ?, ?, ?)",
         [(url, host, id, until) for url, host, until in redirects if url != copy.url],
@@ -119,7 +114,7 @@ def expire(db: apsw.Connection, url: str) -> None:
 
 
 def record(db: apsw.Connection, usage: Usage) -> None:
-    db.execute("UPDATE counts SET hits = hits + ?, misses = misses + ?", (usage.hits, usage.misses))
+    db.execute("UPDATE state SET hits = hits + ?, misses = misses + ?", (usage.hits, usage.misses))
     db.executemany("UPDATE pages SET used_at = ?2 WHERE url = ?1", usage.used_at.items())
 
 
@@ -176,7 +171,7 @@ def stats(db: apsw.Connection, max_urls: int) -> tuple[int, int, int, int, list[
     """The file's size, its pages, hits and misses, and the URLs last used."""
     size = db.pragma("page_count") * db.pragma("page_size")
     pages = db.execute("SELECT count(*) FROM pages").get
-    hits, misses = db.execute("SELECT hits, misses FROM counts").get
+    hits, misses = db.execute("SELECT hits, misses FROM state").get
     rows = db.execute(
         "SELECT url FROM pages ORDER BY used_at DESC LIMIT ?", (min(max_urls, pages),)
     )
