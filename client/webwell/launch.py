@@ -15,6 +15,10 @@ from webwell.paths import Paths, make_private
 _START_SECONDS = 40
 
 
+# glibc would keep a heap for each thread, and the daemon's few would each hold on to memory.
+ENVIRONMENT = {"MALLOC_ARENA_MAX": "1"}
+
+
 def own_daemon() -> list[str] | None:
     """The command for the daemon that is installed beside this library, if there is one."""
     return [sys.executable, "-P", "-m", "webwelld"] if find_spec("webwelld") else None
@@ -50,7 +54,9 @@ def _spawn(command: list[str], paths: Paths) -> None:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
-            env=os.environ | ({"WEBWELL_HOME": str(paths.home)} if paths.home else {}),
+            env=os.environ
+            | ENVIRONMENT
+            | ({"WEBWELL_HOME": str(paths.home)} if paths.home else {}),
             start_new_session=True,
             timeout=_START_SECONDS,
             text=True,

@@ -4,6 +4,7 @@ Jobs come over the socket FD. Standard input carries the settings and then stays
 lifeline to the supervisor.
 """
 
+import ctypes
 import fcntl
 import gc
 import logging
@@ -35,6 +36,9 @@ _PRELOAD = {
 _MOST_MEMORY = 3 << 30
 # Python rarely gives memory back, so a worker whose peak has grown by this much is replaced.
 _WORN_BYTES = 150 << 20
+# glibc keeps what a large page's tree took until it is asked. Other systems have no such call.
+_trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
+_LARGE_SECONDS = 0.05
 
 
 class Worker:
@@ -75,6 +79,7 @@ class Worker:
                 nursery.start_soon(self._send, jobs.Alive())
 
     async def _do(self, id: int, job: jobs.Job[Any], scope: trio.CancelScope) -> None:
+        began = trio.current_time()
         with scope:
             try:
                 answer: msgspec.Struct = wire.result(id, await self._run(job))
@@ -93,6 +98,8 @@ class Worker:
             await self._send(jobs.Worn())
         if not scope.cancelled_caught:
             await self._send(answer)
+        if isinstance(job, jobs.Compute) and _trim and trio.current_time() - began > _LARGE_SECONDS:
+            _trim(0)
 
     async def _run(self, job: jobs.Job[Any]) -> object:
         if isinstance(job, jobs.Compute):

@@ -24,7 +24,8 @@ def serve(db_path: str | None, detach: bool) -> None:
     if db_path:
         os.environ["WEBWELL_DB_PATH"] = db_path
     # The same process goes on as the daemon, which is what systemd expects.
-    os.execv(command[0], [*command, "--detach"] if detach else command)
+    command += ["--detach"] if detach else []
+    os.execve(command[0], command, os.environ | launch.ENVIRONMENT)
 
 
 @click.command()

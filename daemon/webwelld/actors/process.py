@@ -18,8 +18,8 @@ from webwelld import jobs
 
 log = logging.getLogger(__name__)
 
-# One job at a time needs neither a pool of BLAS threads nor a heap for each thread.
-_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"}
+# One job at a time needs no pool of BLAS threads.
+_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 
 class WorkerProcess:
