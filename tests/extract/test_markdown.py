@@ -29,6 +29,7 @@ TEXT = {
     "unclosed heading": ("<h1><span>Title<p>Text</p>", "# Title\n\nText"),
     "aria heading": ('<div role="heading" aria-level="3">T</div>x', "### T\n\nx"),
     "touching": ('<a href="/a">Home</a><a href="/b">about</a>', "Home about"),
+    "marked in a word": ("<p><mark>Java</mark>Script <u>i</u>Phone</p>", "JavaScript iPhone"),
     "ruby": ("<ruby>漢<rp>(</rp><rt>kan</rt><rp>)</rp></ruby>字", "漢字"),
     "kept lines": ('<div style="white-space: pre-wrap">a\nb\n\nc</div>', "a\nb\n\nc"),
     "rules": ("<hr><p>a</p><hr><hr><p>b</p><hr>", "a\n\n---\n\nb"),
@@ -58,7 +59,11 @@ LISTS = {
     "tasks": ('<ul><li><input type="checkbox" disabled checked>a</li></ul>', "- [x] a"),
     "code in item": (
         "<ol><li>a<pre>if x:\n  y</pre>b</li><li>c</li></ol>",
-        "1. a\n\n```\nif x:\n  y\n```\n\nb\n2. c",
+        "1. a\n\n```\nif x:\n  y\n```\n\nb\n\n2. c",
+    ),
+    "code in inner item": (
+        '<ol start="3"><li>a<ul><li>b<pre>x</pre></li></ul>c</li><li>d</li></ol>',
+        "3. a\n   - b\n\n```\nx\n```\n\nc\n\n4. d",
     ),
     "only code in item": (
         "<ol><li><pre>x</pre></li><li>c</li></ol>",
@@ -100,6 +105,17 @@ CODE = {
         f"<table><tr><td><pre>1\n2</pre></td>\n <td>\n <pre>{BODY}</pre></td></tr></table>",
         f"```\n{BODY}\n```",
     ),
+    "language beside a gutter": (
+        '<table class="highlighttable"><tr><td class="linenos"><pre>1\n2</pre></td>'
+        f'<td><div class="highlight-python"><pre>{BODY}</pre></div></td></tr></table>',
+        f"```python\n{BODY}\n```",
+    ),
+    "styled box": (f'<div style="white-space: pre">{BODY}</div>', f"```\n{BODY}\n```"),
+    "pasted from an editor": (
+        '<div style="font-family:monospace;white-space:pre"><div>def f():</div>'
+        "<div><span>    return</span> 1</div></div>",
+        f"```\n{BODY}\n```",
+    ),
     "row per line": (
         '<table><tr><td class="blob-num"></td> <td>def f():</td></tr>\n'
         '<tr><td class="blob-num"></td> <td>    return 1</td></tr></table>',
@@ -129,6 +145,8 @@ FORMULAS = {
         '<p>a<span class="MathJax">x</span><script type="math/tex; mode=display">x</script></p>',
         "a\n\n$$x$$",
     ),
+    "touching formulas": ("<math><mi>a</mi></math><math><mi>b</mi></math>", "$a b$"),
+    "hidden part": ("<math><mi>a</mi><mtext hidden>planted</mtext></math>", "$a$"),
     "mathml": (
         "<math><mfrac><msup><mi>x</mi><mn>2</mn></msup><msqrt><mi>y</mi></msqrt></mfrac></math>",
         r"$\frac{x^{2}}{\sqrt{y}}$",
@@ -157,6 +175,11 @@ TABLES = {
     "empty and hidden cells": (
         "<table><tr><th>A<th hidden>x<th>B<tr><td></td><td hidden>x<td>b",
         RULED + "|  | b |",
+    ),
+    "icons": (
+        f'{HEAD}<tr><td><svg aria-label="Yes"></svg><td><i aria-label="No"></i>'
+        '<tr><td><i aria-label="Info"></i>a<td><i hidden aria-label="planted"></i>',
+        RULED + "| Yes | No |\n| a |  |",
     ),
     "no header": (
         "<table><caption>T</caption><tr><td>a<td>1<tr><td>b<td>2</table>",

@@ -10,6 +10,7 @@ from tests.extract.pages import PARAGRAPHS, PROSE, URL, read_html, site_page
 from webwell.errors import WebwellError
 from webwelld.extract.document import Source
 from webwelld.extract.read import read
+from webwelld.extract.urls import home_of
 
 FURNITURE = ("cookies", "Section 3", "Other story", "rights")
 RICH = (
@@ -80,6 +81,39 @@ def test_questions_notes_and_attributions_are_not_furniture():
 
 def test_a_tiny_page_is_all_content():
     assert read_html("<h1>Hi</h1><p>ok</p>").text == "# Hi\n\nok"
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "<header><h1>Tide gate</h1><p>By Ada</p></header>",
+        '<a href="/">Home</a> | <a href="/a">About</a><h1>Tide gate</h1>',
+        '<ul><li><a href="/">Home</a><li><a href="/a">About</a></ul><h1>Tide gate</h1>',
+    ],
+)
+def test_a_bare_page_starts_at_its_headline(top):
+    text = read_html(f"<title>Tide gate</title>{top}{PARAGRAPHS}").text
+    assert text == "\n\n".join(["# Tide gate", *PROSE])
+
+
+def test_a_menu_without_links_is_content():
+    html = '<h1>Cafe</h1><p>Welcome.</p><div class="menu"><p>Soup 4</p><p>Pie 5</p></div>'
+    assert read_html(html).text.endswith("Soup 4\n\nPie 5")
+
+
+@pytest.mark.parametrize(
+    ("url", "home"),
+    [("", URL), ("http://127.0.0.1:8000/p", URL), ("https://a.test/p", "https://a.test/p")],
+)
+def test_a_copy_of_a_page_is_judged_as_its_own_site(url, home):
+    assert home_of(url, URL, ["https://example.com/a", "https://a.test/b"]) == home
+
+
+def test_a_numbered_heading_is_the_same_in_every_view():
+    views = read_html("<ol><li><h3>Mix</h3><p>a</p><li><h3>Bake</h3><p>b</ol>", views=True).views
+    blocks = json.loads(views.structure)["blocks"]
+    assert [block["text"] for block in blocks if "level" in block] == ["1. Mix", "2. Bake"]
+    assert "### 2. Bake" in views.linked
 
 
 def test_views():

@@ -83,6 +83,13 @@ class Layout(Struct):
     # Menus were left out too.
     partial: bool = False
 
+    def forms(self) -> list[int]:
+        """For each element, the form that it is in, or 0."""
+        found = [0] * len(self.tags)
+        for node, parent in enumerate(self.parents):
+            found[node] = node if self.tags[node] == "form" else found[parent]
+        return found
+
 
 def plain_text(runs: list[Run]) -> str:
     """The words of some runs on one line, without images."""

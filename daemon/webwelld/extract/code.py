@@ -19,6 +19,7 @@ _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|lang:|highlight-source-|highlight-|brush:\s?|sourceCode\s|src-)"
     r"([\w+#.-]{1,24})"
 )
+_UNWRAPPED = re.compile(r"white-space:\s*pre(?![\w-])")
 _NAME = re.compile(r"[\w+#.-]{1,24}")
 _NO_LANGUAGE = {"none", "default", "plain", "plaintext", "text", "undefined", "auto", "wrapper"}
 _SKIPPED = {"button", "script", "style", "svg", "template", "select", "textarea"}
@@ -36,6 +37,12 @@ def is_listing(element: Element) -> bool:
     if (parent.text or "").strip() or (element.tail or "").strip():
         return False
     return element.find("br") is not None or "\n" in (element.text or "").strip()
+
+
+def is_preformatted(element: Element, style: str) -> bool:
+    """True for a box that is styled as a `<pre>`, as code pasted from an editor is."""
+    indented = "\n " in (element.text or "").strip() and not len(element)
+    return ("monospace" in style or indented) and _UNWRAPPED.search(style) is not None
 
 
 def code_text(element: Element, visibility: Visibility) -> str:
@@ -71,7 +78,12 @@ def code_text(element: Element, visibility: Visibility) -> str:
 
 def code_language(element: Element) -> str:
     """The language named on the listing, just inside it or just around it."""
-    inner = [found for found in islice(element.iter(), 1, 12) if found.tag in ("code", "pre")]
+    gutter = _first_cell(element) if element.tag == "table" else None
+    beside = None if gutter is None else gutter.getnext()
+    near = islice((element if beside is None else beside).iter(), 12)
+    inner = [found for found in near if found.tag in ("code", "pre", "div")]
+    # A <code> names the language more reliably than the boxes around it.
+    inner.sort(key=lambda found: found.tag != "code")
     for candidate in (*inner, element, *islice(element.iterancestors(), 3)):
         named = candidate.get("data-language") or candidate.get("data-lang") or ""
         if not named and candidate.tag in ("pre", "code") and len(candidate.get("lang", "")) > 2:
@@ -127,18 +139,17 @@ def _is_gutter_cell(cell: Element) -> bool:
 def _is_furniture(element: Element, visibility: Visibility) -> bool:
     if element.tag in _SKIPPED or (element.tag == "td" and _is_gutter_cell(element)):
         return True
-    attributes: dict[str, str] = dict(element.items())  # type: ignore[arg-type]
-    if not attributes:
+    if not element.keys():
         return False
-    numbering = _GUTTER.search(attributes.get("class", "")) or "user-select:none" in (
-        attributes.get("style", "").replace(" ", "")
+    numbering = _GUTTER.search(element.get("class", "")) or "user-select:none" in (
+        element.get("style", "").replace(" ", "")
     )
     if numbering and all(
         not (inner.text or "").strip("0123456789.:| \t\n\xa0") and inner.tag != "code"
         for inner in islice(element.iter(), 5000)
     ):
         return True
-    return visibility.hides(element, attributes)
+    return visibility.hides(element)
 
 
 def _ends_line(element: Element) -> bool:

@@ -4,6 +4,7 @@ import re
 from itertools import islice
 
 from webwelld.extract.blocks import Element, text_of
+from webwelld.extract.visibility import Visibility
 
 _STYLED = re.compile(r"\{\\(?:display|text)style\s(.*)\}", re.DOTALL)
 _FORMS = {
@@ -18,7 +19,7 @@ _FORMS = {
 _MAX_DEPTH = 40
 
 
-def formula(element: Element) -> tuple[str, bool] | None:
+def formula(element: Element, visibility: Visibility) -> tuple[str, bool] | None:
     """The TeX of a formula and whether it stands on its own line; None if there is none.
 
     The TeX is empty for a picture of a formula whose source follows in a script.
@@ -40,7 +41,7 @@ def formula(element: Element) -> tuple[str, bool] | None:
     for note in math.iter("annotation"):
         if "tex" in note.get("encoding", "").lower().replace("text", "") and note.text:
             return _tidy(note.text), display
-    return _tidy(math.get("alttext") or _from_mathml(math, 0)), display
+    return _tidy(math.get("alttext") or _from_mathml(math, 0, visibility)), display
 
 
 def _tidy(tex: str) -> str:
@@ -49,9 +50,11 @@ def _tidy(tex: str) -> str:
     return styled[1].strip() if styled else tex
 
 
-def _from_mathml(element: Element, depth: int) -> str:
+def _from_mathml(element: Element, depth: int, visibility: Visibility) -> str:
     tag = element.tag
     if tag in ("annotation", "annotation-xml", "mphantom", "script", "style"):
+        return ""
+    if depth and visibility.hides(element):
         return ""
     if not len(element) or depth > _MAX_DEPTH:
         text = re.sub("[\u2061-\u2064]", "", text_of(element).strip())
@@ -59,7 +62,7 @@ def _from_mathml(element: Element, depth: int) -> str:
         if tag == "mi" and len(text) > 1:
             return rf"\mathrm{{{text}}}"
         return rf"\text{{{text}}}" if tag == "mtext" and text else text
-    parts = [_from_mathml(child, depth + 1) for child in element]
+    parts = [_from_mathml(child, depth + 1, visibility) for child in element]
     if tag in _FORMS and len(parts) == _FORMS[tag].count("%s"):
         if tag != "mfrac" and len(parts[0]) > 1:
             parts[0] = f"{{{parts[0]}}}"

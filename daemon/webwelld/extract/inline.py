@@ -93,7 +93,11 @@ def _merged(runs: list[Run], without: int) -> list[Run]:
     merged = []
     keep = ~without
     for marks, group in groupby(runs, key=lambda run: run.marks & keep):
-        if marks & (b.IMAGE | b.MATH | b.BREAK):
+        if marks & b.MATH:
+            # Two formulas that touch would read as "$$".
+            merged.append(Run(printable(" ".join([run.text for run in group])), marks))
+            continue
+        if marks & (b.IMAGE | b.BREAK):
             merged += [Run(printable(run.text), marks, None, run.src) for run in group]
             continue
         same = list(group)

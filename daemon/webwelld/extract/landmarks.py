@@ -1,6 +1,7 @@
 """The parts of a page that its own markup calls navigation, banner, sidebar or footer."""
 
 from functools import cached_property
+from itertools import islice
 
 from webwelld.extract.blocks import Block, Layout
 from webwelld.extract.markup import HEADINGS
@@ -37,14 +38,18 @@ class Landmarks:
 
     def is_furniture(self, block: Block) -> bool:
         """An article's header, an accordion's button and a note in an `<aside>` are not."""
-        node, path = block.node, []
+        return self.holds(block.node) and not block.is_note()
+
+    def holds(self, node: int) -> bool:
+        """True for an element inside a landmark."""
+        path = []
         while node not in self._places:
             path.append(node)
             node = self._layout.parents[node]
         place = self._places[node]
-        for node in reversed(path):
-            place = self._places[node] = self._place(node, place)
-        return place == _FURNITURE and not block.is_note()
+        for inner in reversed(path):
+            place = self._places[inner] = self._place(inner, place)
+        return place == _FURNITURE
 
     def _place(self, node: int, outer: int) -> int:
         layout = self._layout
@@ -68,7 +73,12 @@ class Landmarks:
         # Inside the content an id is usually made from a heading, such as "Cookies".
         if outer != _CONTENT and tag in ("div", "ul", "td") and layout.ids[node]:
             names.append(layout.ids[node])
-        return not _NAMES.isdisjoint(names)
+        found = _NAMES.intersection(names)
+        if found == {"menu"} and element is not None:
+            # Without links it is a restaurant's.
+            inside = {inner.tag for inner in islice(element.iter(), 200)}
+            return "a" in inside or inside.isdisjoint(("p", "table", "dl", *HEADINGS))
+        return bool(found)
 
 
 def outside_landmarks(layout: Layout) -> list[Block]:

@@ -26,7 +26,7 @@ from webwelld.extract.shells import (
     layout_of,
     shown_size,
 )
-from webwelld.extract.urls import base_of
+from webwelld.extract.urls import base_of, home_of, is_web
 from webwelld.extract.views import views_of
 from webwelld.extract.walk import walk
 from webwelld.extract.walls import wall_of
@@ -63,7 +63,9 @@ def read_page(
         opinion = (
             partial(trafilatura_choice, root, fast=True) if len(html) < _MAX_OPINION_CHARS else None
         )
-        main, headline = main_blocks(layout, declared, base, model or shipped_model(), opinion)
+        named = declared.canonical if is_web(declared.canonical) else declared.first("og:url")
+        home = home_of(base, named, (link.href for link in layout.links))
+        main, headline = main_blocks(layout, declared, home, model or shipped_model(), opinion)
     if not (document.author and document.published) and _reads_as_article(declared, main):
         author, published = trafilatura_byline(layout, main)
         document.author = document.author or author

@@ -1,6 +1,7 @@
 """From HTML text to one tree that holds the whole page, in the order a browser would show it."""
 
 import re
+from collections import defaultdict
 
 from lxml import etree
 
@@ -12,12 +13,11 @@ MAX_ELEMENTS = 500_000
 _HINT = "Its text cannot be read whole. Try browser_task, or another source."
 _TAG_START = re.compile(rb"<(?=[a-zA-Z])")
 _STREAMED_ID = re.compile(r"S:[0-9a-f]+")
-# Tags that sloppy pages leave open by the thousand. Any that could hide text must stay.
+# Tags that sloppy pages leave open by the thousand.
 _PRESENTATION = re.compile(
-    rb"</?(?:font|b|i|u|em|strong|small|big|center|nobr|wbr)"
-    rb"(?:\s(?![^<>]{0,300}(?:hidden|style))[^<>]{0,300})?>",
-    re.IGNORECASE,
+    rb"<(/?)(font|b|i|u|em|strong|small|big|center|nobr|wbr|span)(\s[^<>]*+)?>", re.IGNORECASE
 )
+_MAY_HIDE = re.compile(rb"hidden|style|sr-only|screen-reader", re.IGNORECASE)
 
 
 def parse(html: str) -> Element:
@@ -28,7 +28,7 @@ def parse(html: str) -> Element:
     streamed = b'id="S:' in data
     root = _parse_whole(data, streamed)
     if root is None:
-        root = _parse_whole(_PRESENTATION.sub(b"", data), streamed)
+        root = _parse_whole(_without_presentation(data), streamed)
     if root is None:
         raise WebwellError(
             "too_large",
@@ -58,20 +58,37 @@ def _parse_whole(data: bytes, comments: bool) -> Element | None:
     return etree.Element("html") if root is None else root
 
 
+def _without_presentation(data: bytes) -> bytes:
+    """Remove those tags. One that could hide text stays, and so does its end tag."""
+    staying: defaultdict[bytes, list[bool]] = defaultdict(list)
+
+    def replace(tag: re.Match[bytes]) -> bytes:
+        opened = staying[tag[2].lower()]
+        if tag[1]:
+            return tag[0] if opened and opened.pop() else b""
+        opened.append(_MAY_HIDE.search(tag[3] or b"") is not None)
+        return tag[0] if opened[-1] else b""
+
+    return _PRESENTATION.sub(replace, data)
+
+
+def is_streamed(element: Element) -> bool:
+    """True for a late part of a streaming page that is still hidden."""
+    return element.get("hidden") is not None and bool(_STREAMED_ID.fullmatch(element.get("id", "")))
+
+
 def _place_streamed(root: Element) -> None:
     """Do what a streaming page's script does: move each late part over its placeholder."""
     slots = {slot.get("id"): slot for slot in root.iter("template")}
-    for part in list(root.iter("div", "table")):
+    for part in list(filter(is_streamed, root.iter("div", "table"))):
         name = part.get("id", "")
-        if part.get("hidden") is None or not _STREAMED_ID.fullmatch(name):
-            continue
-        del part.attrib["hidden"]
         slot = slots.pop(name.replace("S:", "B:"), None)
         if slot is not None:
             _drop_fallback(slot)
         else:
             slot = slots.pop(name.replace("S:", "P:"), None)
         if slot is not None and part not in slot.iterancestors():
+            del part.attrib["hidden"]
             slot.addnext(part)
 
 

@@ -26,7 +26,7 @@ def render(blocks: list[Block], base: str | None = None) -> tuple[str, dict[str,
             continue
         frames = block.frames and tuple(frame for frame in block.frames if frame.kind != "plain")
         if block.kind == "heading":
-            body = "#" * block.level + " " + _number(block, opened) + body
+            body = "#" * block.level + " " + heading_number(block, opened) + body
         if block.kind in _AT_MARGIN:
             step = block.frames[-1] if block.frames else None
             if step and step not in opened and step.label[:1].isdigit():
@@ -69,8 +69,8 @@ def _body(block: Block, base: str | None) -> str:
     return guard_lines(inline(block.runs, base, lines=True, plain=block.text))
 
 
-def _number(block: Block, opened: dict[Frame, str]) -> str:
-    """The number of the list item that a heading starts."""
+def heading_number(block: Block, opened: dict[Frame, str]) -> str:
+    """The number of the list item that a heading starts. The item is entered in `opened`."""
     if not block.frames or block.frames[-1] in opened or not block.frames[-1].label[:1].isdigit():
         return ""
     opened[block.frames[-1]] = ""
@@ -85,7 +85,9 @@ def _gap(previous: tuple[Frame, ...], frames: tuple[Frame, ...], opened: dict[Fr
     if shared < len(frames) and frames[shared].kind == "item" and frames[shared] not in opened:
         sibling = shared < len(previous) and previous[shared].group == frames[shared].group
         nested = shared > 0 and frames[shared - 1].kind == "item"
-        # Markdown lets only a list that starts at 1 interrupt a paragraph.
+        # Markdown lets only a list that starts at 1 interrupt a paragraph, and what follows
+        # an item's code is one at the margin.
+        sibling = sibling and bool(opened[previous[shared]])
         if sibling or (nested and frames[shared].label in ("- ", "1. ")):
             return "\n"
     return "\n" + "".join(opened[frame] for frame in frames[:shared]).rstrip() + "\n"

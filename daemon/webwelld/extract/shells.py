@@ -6,6 +6,7 @@ from lxml import etree
 
 from webwelld.extract.blocks import Block, Element, Layout, plain_text
 from webwelld.extract.landmarks import Landmarks
+from webwelld.extract.parse import is_streamed
 from webwelld.extract.walk import walk
 
 # A page that shows less than this of its own may be a placeholder for its content.
@@ -36,16 +37,17 @@ def layout_of(root: Element) -> tuple[Layout, list[Block]]:
         layout = walk(root)
         shown = own_blocks(layout)
     size = shown_size(shown)
-    if size >= PLACEHOLDER_CHARS:
-        return layout, shown
-    # A short page that is complete in itself gives no reason to trust its hidden text.
-    waits = not size or any(map(is_placeholder, shown))
-    least = max(60, 2 * size) if waits else 1500
-    waiting = {element for element in layout.hidden if _holds_content(element, least)}
+    # The parser has already shown each streamed part whose place it could find.
+    waiting = set(filter(is_streamed, layout.hidden))
+    stale: set[str] = set()
+    if size < PLACEHOLDER_CHARS:
+        stale = {block.text for block in shown if is_placeholder(block)}
+        # A short page that is complete in itself gives no reason to trust its hidden text.
+        least = max(60, 2 * size) if stale or not size else 1500
+        waiting.update(element for element in layout.hidden if _holds_content(element, least))
     if not waiting:
         return layout, shown
-    layout = walk(root, waiting)
-    stale = {block.text for block in shown if is_placeholder(block)}
+    layout = walk(root, waiting, menus=not layout.partial)
     layout.blocks = [block for block in layout.blocks if block.text not in stale]
     return layout, own_blocks(layout)
 

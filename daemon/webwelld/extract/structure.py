@@ -10,6 +10,7 @@ from webwell.printable import one_line, printable
 from webwelld.extract import blocks as b
 from webwelld.extract.blocks import Block, Element, Frame, Layout, Run, Target
 from webwelld.extract.plaintext import markdown_parts
+from webwelld.extract.render import heading_number
 from webwelld.extract.urls import absolute, is_web
 from webwelld.extract.visibility import label_text
 
@@ -92,6 +93,7 @@ def _nested(main: list[Block], base: str) -> list[Json]:
     top: Json = {"blocks": []}
     holders: dict[Frame, Json] = {}
     lists: dict[int, Json] = {}
+    numbered: dict[Frame, str] = {}
     for block in main:
         if block.kind == "rule":
             continue
@@ -114,6 +116,8 @@ def _nested(main: list[Block], base: str) -> list[Json]:
                     siblings[-1]["items"].append(holders[frame])
             holder = holders[frame]
         typed = _typed(block, base)
+        if block.kind == "heading":
+            typed["text"] = heading_number(block, numbered) + typed["text"]
         if block.kind == "paragraph" and holder.get("text") == "" and "blocks" not in holder:
             del typed["type"]
             holder.update(typed)
@@ -128,9 +132,7 @@ def _controls(layout: Layout, base: str, url: str) -> tuple[list[Json], list[str
     labels = {
         element.get("for"): element for _, element in layout.controls if element.tag == "label"
     }
-    form_of = [0] * len(layout.tags)
-    for node, parent in enumerate(layout.parents):
-        form_of[node] = node if layout.tags[node] == "form" else form_of[parent]
+    form_of = layout.forms()
     forms: dict[int, Json] = {}
     buttons: dict[str, None] = {}
     for node, element in layout.controls:

@@ -1,6 +1,7 @@
 """Makes a page's links absolute."""
 
 import re
+from collections.abc import Iterable
 
 import ada_url
 
@@ -30,6 +31,17 @@ def absolute(href: str, base: str) -> str:
 
 def is_web(url: str) -> bool:
     return url.startswith(("http://", "https://"))
+
+
+def home_of(base: str, named: str, hrefs: Iterable[str]) -> str:
+    """An address on the site that a page's links treat as their own.
+
+    A saved or mirrored page is read from one host while it names, and links to, another.
+    """
+    origin = "/".join(base.split("/")[:3])
+    if not is_web(named) or (origin and any(href.startswith(origin) for href in hrefs)):
+        return base
+    return named
 
 
 def base_of(url: str, canonical: str, declared: str) -> str:

@@ -14,18 +14,30 @@ TELLING_ATTRIBUTES = frozenset({"hidden", "style", "aria-hidden", "role", "itemp
 # lxml does not know that these are empty, and puts what follows them inside.
 _VOID = ("embed", "source", "track", "wbr")
 _GONE = re.compile(
-    r"(?:^|;)(?:display:none|(?:content-)?visibility:(?:hidden|collapse)"
+    r";(?:display:none|(?:content-)?visibility:(?:hidden|collapse)"
     r"|(?:left|right|top|text-indent|margin-left|margin-top):-(?:\d{4}|999|\d{3,}r?em)"
-    r"|clip:rect\((?:[01](?:px)?,?){4}\)|clip-path:inset\((?:50|100)%\)"
-    r"|transform:scale\(0\)(?:;|$))"
+    r"|(?:left|right):(?:9999|-[1-9]\d\dvw)|transform:translate[xy]?\(-?9999"
+    r"|clip:rect\((?:[01](?:px)?,?){4}\)|clip-path:(?:inset\((?:50|100)%|circle\(0(?:px|%)?)\)"
+    r"|(?:transform:scale[xy]?\(0(?:,0)?\)|filter:opacity\(0%?\))[;!])"
 )
-_FLAT = re.compile(r"(?:^|;)(?:max-)?(?:height|width):[01](?:px|r?em|%)?(?:;|!|$)")
-_TINY = re.compile(r"(?:^|;)font-size:(?:[0.]++[a-z%]*+|(?:1|0?\.\d+)p[xt])(?:;|!|$)")
-_CLEAR = re.compile(r"(?:^|;)(?:opacity:[0.]++%?|color:(?:transparent|rgba\(.{5,11},0\)))(?:;|!|$)")
+_FLAT = re.compile(r";(?:max-)?(?:height|width):[01](?:px|r?em|%)?[;!]")
+_CROPPED = re.compile(r";overflow(?:-[xy])?:(?:hidden|clip)")
+_PADDED = re.compile(r";padding-(?:top|bottom):(?!0[a-z%]*[;!])")
+_TINY = re.compile(r";font(?:-size)?:(?:[0.]++[a-z%]*+|(?:1|0?\.\d+)p[xt]|0?\.0\d+r?em|\d%)[;!/]")
+_CLEAR = re.compile(
+    r";(?:opacity:(?:[0.]++%?|0?\.0[0-4]\d*)"
+    r"|color:(?:transparent|#\w{3}0|#\w{6}00"
+    r"|(?:rgb|hsl)a?\((?:(?:[^,)]{1,8},){3}|[^/)]{3,20}/)[0.]++%?\)))[;!]"
+)
 _ANIMATED = re.compile(r"transform|transition|animation|will-change|background-clip|filter")
-_INK = re.compile(r"(?:^|;)color:([^;!]+)")
-_PAPER = re.compile(r"(?:^|;)background(?:-color)?:([^;!]+)")
+_INK = re.compile(r";color:([^;!]+)")
+_PAPER = re.compile(r";background(?:-color)?:([^;!]+)")
 _COMMENT = re.compile(r"/\*[^*]*\*/")
+_ESCAPE = re.compile(r"\\(?:0{0,4}([2-7][0-9a-f]))?")
+_COLOURS = {
+    **dict.fromkeys(("white", "#fff", "rgb(255,255,255)"), "#ffffff"),
+    **dict.fromkeys(("black", "#000", "rgb(0,0,0)"), "#000000"),
+}
 _PANEL = re.compile(
     r"(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content)|accordi|collaps|faq|toggle|expand"
     r"|spoiler|disclosure|read-?more|show-?more|carousel|swiper|slick|slide(?!-?(?:out|in))",
@@ -52,17 +64,17 @@ class Visibility:
         self._root = root
         self._opened: set[str] | None = None
 
-    def hides(self, element: Element, attributes: dict[str, str]) -> bool:
+    def hides(self, element: Element) -> bool:
         """True when the element is hidden, and is no panel that a click would open."""
         if element.tag in _VOID:
             return False
-        if "hidden" in attributes and attributes["hidden"] != "until-found":
+        if element.get("hidden") not in (None, "until-found"):
             return not self._is_panel(element)
-        if "style" in attributes:
-            style = _COMMENT.sub("", "".join(attributes["style"].lower().split()))
-            if _GONE.search(style) or _is_flat(style) or _is_invisible(style, element, attributes):
+        if style := element.get("style"):
+            style = _normalised(style)
+            if _GONE.search(style) or _is_flat(style) or _is_invisible(style, element):
                 return not self._is_panel(element)
-        if attributes.get("aria-hidden") == "true":
+        if element.get("aria-hidden") == "true":
             return _is_decoration(element) and not self._is_panel(element)
         # In a table, such text spells out a tick or a cross.
         return _is_spoken(element) and not any(
@@ -112,6 +124,17 @@ def label_text(element: Element, hidden: set[Element]) -> str:
     return one_line("".join(parts))
 
 
+def icon_label(icon: Element, visibility: Visibility) -> str:
+    """What a tick or a cross says, when it is all that its parent holds."""
+    label, parent = icon.get("aria-label", "").strip(), icon.getparent()
+    if not 0 < len(label) <= 20 or parent is None or icon.getprevious() is not None:
+        return ""
+    alone = icon.getnext() is None and not f"{parent.text or ''}{icon.tail or ''}".strip()
+    return (
+        label if alone and parent.tag not in ("a", "button") and not visibility.hides(icon) else ""
+    )
+
+
 def _is_spoken(element: Element) -> bool:
     return class_meaning(element.get("class", "")[:300]) == "spoken"
 
@@ -121,14 +144,20 @@ def _is_named_panel(element: Element) -> bool:
     return _PANEL.search(names) is not None
 
 
+def _normalised(style: str) -> str:
+    """A style without case, spaces, comments or escapes, and with ";" around each property."""
+    style = style.lower()
+    if "\\" in style:
+        style = _ESCAPE.sub(lambda match: chr(int(match[1] or "20", 16)).lower(), style)
+    return ";" + _COMMENT.sub("", "".join(style.split())) + ";"
+
+
 def _is_flat(style: str) -> bool:
     # A box of no height with padding keeps an aspect ratio, and is seen.
-    return (
-        "overflow:hidden" in style and "padding-" not in style and _FLAT.search(style) is not None
-    )
+    return bool(_CROPPED.search(style) and _FLAT.search(style) and not _PADDED.search(style))
 
 
-def _is_invisible(style: str, element: Element, attributes: dict[str, str]) -> bool:
+def _is_invisible(style: str, element: Element) -> bool:
     """Laid out but not legible."""
     if _TINY.search(style):
         # Layouts zero the font to close the gaps between boxes, which then set their own.
@@ -138,13 +167,17 @@ def _is_invisible(style: str, element: Element, attributes: dict[str, str]) -> b
         )
     if _CLEAR.search(style):
         # Page builders start a section transparent and fade it in.
-        scripted = any(name.startswith("data-") for name in attributes)
+        scripted = any(name.startswith("data-") for name in map(str, element.keys()))
         section = len(list(islice(element.iter(), _SECTION))) == _SECTION
         return not (scripted or section or _ANIMATED.search(style))
     ink, paper = _INK.search(style), _PAPER.search(style)
     if not ink or not paper or ink[1] in ("inherit", "initial", "unset", "revert"):
         return False
-    return ink[1] == paper[1] and not len(element)
+    if _COLOURS.get(ink[1], ink[1]) != _COLOURS.get(paper[1], paper[1]):
+        return False
+    # Anything inside with a class, a style or a link may have a colour of its own.
+    inside = list(islice(element.iterdescendants(), _SECTION))
+    return len(inside) < _SECTION and not any(inner.keys() for inner in inside)
 
 
 def _is_decoration(element: Element) -> bool:

@@ -7,17 +7,18 @@ from webwelld.extract import blocks as b
 from webwelld.extract import markup
 from webwelld.extract.blocks import Block, Element, Frame, Layout, Run, Target
 from webwelld.extract.builder import Builder, Style
-from webwelld.extract.code import code_language, code_text, is_listing
+from webwelld.extract.code import code_language, code_text, is_listing, is_preformatted
 from webwelld.extract.formulas import formula
 from webwelld.extract.markup import BLOCK_TAGS, HEADINGS, MARKS, UNSEEN
 from webwelld.extract.menus import MENU_TAGS, Menus
 from webwelld.extract.tables import Cell, OpenTable, grid_of
-from webwelld.extract.visibility import TELLING_ATTRIBUTES, Visibility
+from webwelld.extract.visibility import TELLING_ATTRIBUTES, Visibility, icon_label
 
 # Lists and quotes deeper than this are written at this depth, which keeps the output linear.
 MAX_FRAMES = 10
 _KEEPS_LINES = re.compile(r"white-space:\s*(?:pre|break-spaces)")
 _ICON_TAGS = ("span", "i")
+_WITHIN_WORDS = frozenset({*MARKS, "wbr", "mark", "u", "ins", "abbr", "var"})
 _NUMBER = re.compile(r"\d{1,9}", re.ASCII)
 
 Attributes = dict[str, str]
@@ -75,18 +76,16 @@ class _Walker(Builder):
 
     def enter(self, element: Element, tag: str) -> bool:
         if tag in UNSEEN and not markup.is_shown_anyway(element, tag):
-            self.seam = tag == "svg" or self.seam
-            return False
+            return tag == "svg" and self.open_icon(element)
         if tag in _ICON_TAGS and not element.text and not len(element) and not element.get("id"):
-            self.seam = True
-            return False
+            return self.open_icon(element)
         attributes: Attributes = dict(element.items())  # type: ignore[arg-type]
         classes = attributes.get("class", "")[:300]
         meaning = markup.class_meaning(classes) if classes else ""
         telling = not TELLING_ATTRIBUTES.isdisjoint(attributes)
         layout = self.layout
         if telling or meaning == "spoken":
-            if self.visibility.hides(element, attributes) and element not in self.revealed:
+            if self.visibility.hides(element) and element not in self.revealed:
                 layout.hidden.append(element)
                 return False
             classes += f" {attributes.get('role', '')[:30]} {attributes.get('itemprop', '')[:30]}"
@@ -115,6 +114,8 @@ class _Walker(Builder):
         if name:
             self.anchors.append(name)
         if telling:
+            if tag == "div" and is_preformatted(element, attributes.get("style", "")):
+                return self.open_code(element, attributes)
             self.apply(tag, attributes, meaning)
         if meaning and not self.open_by_class(element, tag, meaning):
             return False
@@ -126,7 +127,7 @@ class _Walker(Builder):
         if tag not in BLOCK_TAGS:
             if tag in _CLOSING_TEXT:
                 self.add_text(_CLOSING_TEXT[tag])
-            self.seam = tag not in MARKS and tag != "wbr"
+            self.seam = tag not in _WITHIN_WORDS
             return
         if self.style.level and self.node > self.heading[0]:
             self.add_text(" ")
@@ -138,6 +139,13 @@ class _Walker(Builder):
                 self.close_table(self.tables.pop())
             elif rows and rows[-1] and rows[-1][-1].element is element:
                 rows[-1][-1].end = len(self.layout.blocks)
+
+    def open_icon(self, element: Element) -> bool:
+        """In a table, an icon may be a cell's whole value."""
+        if self.tables and not self.runs and (label := icon_label(element, self.visibility)):
+            self.add_text(label)
+        self.seam = True
+        return False
 
     def apply(self, tag: str, attributes: Attributes, meaning: str) -> None:
         """Take up what an inline style or a role says."""
@@ -272,7 +280,7 @@ class _Walker(Builder):
         return element.tag in ("form", "button", "label")
 
     def open_formula(self, element: Element, attributes: Attributes) -> bool:
-        found = formula(element)
+        found = formula(element, self.visibility)
         if found is None:
             return True
         tex, display = found

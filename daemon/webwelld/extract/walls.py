@@ -7,6 +7,7 @@ import re
 from typing import Literal
 
 from webwelld.extract.blocks import Block, Element, Layout
+from webwelld.extract.landmarks import Landmarks
 from webwelld.extract.shells import PLENTY_CHARS, shown_size
 
 # What the protection services put in their interstitials, and not in the pages that they guard.
@@ -34,6 +35,7 @@ _DEMAND = re.compile(
     r"|checking (?:your browser before|if the site connection is secure)"
     r"|unusual traffic from your|enable javascript and cookies to continue"
     r"|complete the (?:security check|captcha|following challenge)|you have been blocked"
+    r"|the requested url was rejected"
     r"|you don't have permission to access .{0,300} reference #",
     re.IGNORECASE,
 )
@@ -42,6 +44,8 @@ _SIGN_IN = re.compile(
     r"|inloggen|entrar|вход|войти|ログイン|登录|登入|로그인",
     re.IGNORECASE,
 )
+_ABOUT_ACCOUNT = re.compile(r"passwor[dt]|\baccount\b|welcome back", re.IGNORECASE)
+_SIGN_IN_TITLE = re.compile(r"(?:log|sign) ?in(?: to .*| [|–·-] .*)?", re.IGNORECASE)
 _MUST_SIGN_IN = re.compile(
     r"(?:log|sign) ?in to (?:continue|view|see|read|access)|(?:login|sign-in) required"
     r"|(?:must|need to) (?:be (?:logged|signed)|log|sign)[ -]?in to (?:continue|view|see|read)",
@@ -93,19 +97,25 @@ def _is_challenge(root: Element, layout: Layout, headings: list[str], text: str)
 
 
 def _is_login(layout: Layout, shown: list[Block], headings: list[str], text: str) -> bool:
-    password = any(element.get("type", "").lower() == "password" for _, element in layout.controls)
-    if not password:
+    kinds = {node: element.get("type", "").lower() for node, element in layout.controls}
+    passwords = [node for node, kind in kinds.items() if kind == "password"]
+    # Some sites ask for the address first, and for the password on the next page.
+    first_step = "email" in kinds.values() and any(map(_SIGN_IN_TITLE.fullmatch, headings[:2]))
+    if not passwords and not first_step:
         return len(text) < 150 and any(map(_MUST_SIGN_IN.search, headings))
-    in_form = [False] * len(layout.tags)
-    for node, parent in enumerate(layout.parents):
-        in_form[node] = in_form[parent] or layout.tags[node] == "form"
+    form_of = layout.forms()
     # Some frameworks wrap the whole page in one form, so long texts count wherever they are.
     other = [
         block
         for block in shown
         if not _SIGN_IN.search(block.text[:200])
-        and (not in_form[block.node] or len(block.text) > 150)
+        and (not form_of[block.node] or len(block.text) > 150)
     ]
     if any(_SIGN_IN.search(heading) for heading in headings[:2]) or _MUST_SIGN_IN.search(text):
         return shown_size(other) < 250
-    return sum(len(block.text) for block in other) < 30
+    landmarks = Landmarks(layout)
+    # A lone field is no login, and a box in the site's banner stands in front of nothing.
+    if len(kinds) < 2 or (other and all(landmarks.holds(form_of[node]) for node in passwords)):
+        return False
+    unrelated = [b for b in other if len(b.text) > 100 or not _ABOUT_ACCOUNT.search(b.text)]
+    return sum(len(block.text) for block in unrelated) < 30

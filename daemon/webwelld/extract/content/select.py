@@ -52,6 +52,7 @@ def choose(layout: Layout, page: Page, scores: Array, plain: bool) -> Array:
     keep = _cut(scores, page.length)
     if plain:
         keep = _plain_choice(layout, page, keep)
+        _start_at_headline(page, keep)
     _keep_repetitive(page, keep)
     _fill_gaps(page, scores, keep)
     _complete_lists(page, scores, keep)
@@ -92,6 +93,18 @@ def _plain_choice(layout: Layout, page: Page, keep: Array) -> Array:
     menu = (linked[boxed] > 0.5) & (page.share[boxed] < 0.5)
     chosen: Array = (keep & outside) | (clean & ~menu)
     return chosen if chosen.any() else keep
+
+
+def _start_at_headline(page: Page, keep: Array) -> None:
+    """On a bare page, links above the one `<h1>` are the menu, and the `<h1>` heads the text."""
+    tops = np.flatnonzero(page.level == 1)
+    if len(tops) != 1 or not (later := np.flatnonzero(keep & (page.index > tops[0]))).size:
+        return
+    top = tops[0]
+    if page.length[:top].sum() < page.length[later].sum():
+        keep[:top] &= page.linked[:top] < 0.7
+    # In a banner it names the site, if it is a link or the text has a heading of its own.
+    keep[top] |= page.linked[top] < 0.5 and not page.level[later[0]]
 
 
 def _keep_repetitive(page: Page, keep: Array) -> None:
