@@ -142,3 +142,9 @@ def test_structure_of_text():
         {"type": "paragraph", "text": "a\nb"},
         {"type": "code", "language": "sh", "text": "# c\n"},
     ]
+
+
+def test_angle_brackets_in_a_plain_summary_are_text():
+    item = "<item><title>A</title><description>Use Vec&lt;T&gt; here</description></item>"
+    feed = Source(f"<rss><channel>{item}</channel></rss>".encode(), "")
+    assert read(feed).text == "- A: Use Vec\\<T> here"

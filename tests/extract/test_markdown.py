@@ -24,6 +24,7 @@ TEXT = {
     ),
     "footnote": ('<p>in 1990<sup><a href="#n">2</a></sup></p>', "in 1990[2]"),
     "inline code": ("<p>a <code>x_*y*</code> <kbd>`</kbd></p>", "a `x_*y*` `` ` ``"),
+    "hash in a heading": ("<h2>Order #</h2><h2>C#</h2>", "## Order \\#\n\n## C#"),
     "permalink": ('<h2>Use<a href="#use">¶</a></h2>', "## Use"),
     "boxed heading": ("<h2><div>A</div><p>B</p></h2>", "## A\n\nB"),
     "unclosed heading": ("<h1><span>Title<p>Text</p>", "# Title\n\nText"),

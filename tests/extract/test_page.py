@@ -96,6 +96,21 @@ def test_a_bare_page_starts_at_its_headline(top):
     assert text == "\n\n".join(["# Tide gate", *PROSE])
 
 
+def test_a_short_notice_is_not_padded_with_the_sidebar():
+    assert read_html(site_page("<p>Closed today.</p>")).text == "# Tide gate holds\n\nClosed today."
+
+
+def test_a_list_of_links_amid_the_text_is_kept():
+    links = '<h2>Read</h2><ul><li><a href="/a">The report</a><li><a href="/b">The plan</a></ul>'
+    text = read_html(site_page(f"{PARAGRAPHS}{links}<p>The council meets again in May.</p>")).text
+    assert "## Read\n\n- The report\n- The plan\n\nThe council" in text
+
+
+def test_a_plea_for_scripts_is_not_content():
+    html = f"<noscript><p>Please enable JavaScript.</p></noscript>{PARAGRAPHS}"
+    assert read_html(html).text == "\n\n".join(PROSE)
+
+
 def test_a_menu_without_links_is_content():
     html = '<h1>Cafe</h1><p>Welcome.</p><div class="menu"><p>Soup 4</p><p>Pie 5</p></div>'
     assert read_html(html).text.endswith("Soup 4\n\nPie 5")

@@ -7,7 +7,7 @@ from msgspec import Struct
 from webwell.messages.pages import Link
 
 # Raise this when the output changes: cached pages are then redone from their stored bodies.
-EXTRACTOR_VERSION = 1
+EXTRACTOR_VERSION = 2
 
 Engine = Literal["webwell", "trafilatura"]
 Kind = Literal["html", "feed", "pdf", "json", "text", "binary"]

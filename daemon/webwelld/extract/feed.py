@@ -17,6 +17,11 @@ from webwelld.extract.walk import walk
 
 _SUMMARY_CHARS = 500
 _AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(#?\w+;)?", re.DOTALL)
+# RSS does not say whether a text is HTML, and the "<T>" of a plain one must survive.
+_MARKUP = re.compile(
+    r"</\w|/>|<!--|&#?\w+;|<(?:p|br|hr|li|div|span|img|a)[\s>]|<\w+\s[^<>]{0,80}(?:=|hidden)",
+    re.IGNORECASE,
+)
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 
 
@@ -111,10 +116,7 @@ def _words(parent: Element, *names: str) -> str:
                 text = etree.tostring(child, encoding="unicode", with_tail=False)
                 text = text.partition(">")[2].rpartition("<")[0]
             atom = "Atom" in child.tag and child.get("type", "text") == "text"
-            literal = not len(child) and (
-                atom or (name == "title" and "</" not in text and "&" not in text)
-            )
-            if not literal and ("<" in text or "&" in text):
+            if (len(child) or not atom) and _MARKUP.search(text):
                 text = " ".join(block.text for block in walk(parse(text)).blocks)
             if text := " ".join(text.split()):
                 return text

@@ -9,6 +9,7 @@ from webwelld.extract.inline import guard_lines, inline
 
 # These start at the margin even inside a list, so that code keeps its exact indentation.
 _AT_MARGIN = ("code", "table", "rule")
+_CLOSING_HASHES = re.compile(r"(?<!\S)#++$")
 
 
 def render(blocks: list[Block], base: str | None = None) -> tuple[str, dict[str, int]]:
@@ -65,7 +66,9 @@ def _body(block: Block, base: str | None) -> str:
     if block.kind == "heading":
         # A heading's link to itself says nothing.
         own = all(run.link is None or run.link.href[:1] == "#" for run in block.runs)
-        return inline(block.runs, None if own else base, without=b.STRONG | b.EMPHASIS)
+        text = inline(block.runs, None if own else base, without=b.STRONG | b.EMPHASIS)
+        # Markdown would take these for the end of the heading.
+        return _CLOSING_HASHES.sub(r"\\\g<0>", text) if text[-1:] == "#" else text
     return guard_lines(inline(block.runs, base, lines=True, plain=block.text))
 
 

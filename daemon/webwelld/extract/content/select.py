@@ -11,6 +11,7 @@ from webwelld.extract.content.model import Model
 from webwelld.extract.content.outline import Array
 from webwelld.extract.landmarks import outside_landmarks
 from webwelld.extract.metadata import Declared
+from webwelld.extract.shells import is_placeholder
 
 # A page with more blocks is a long document with little furniture, and costly to score.
 MAX_SCORED_BLOCKS = 20_000
@@ -19,6 +20,7 @@ _UNSURE = 0.3
 # A page with no more classes than this was written by hand, and its tags can be trusted.
 _PLAIN_CLASSES = 14
 _FURNITURE = ("comment", "related", "share", "promo", "consent", "overlay", "crumbs", "aside")
+_TEXT_TAGS = frozenset({"p", "ul", "ol", "li", "a", "h2", "h3", "h4", "code"})
 # The model's scores above which a block is kept for the sake of its neighbours.
 _HEADING, _LIST_ITEM, _GAP, _TECHNICAL, _TECHNICAL_BESIDE = 0.1, 0.15, 0.4, 0.15, 0.05
 
@@ -53,9 +55,11 @@ def choose(layout: Layout, page: Page, scores: Array, plain: bool) -> Array:
     if plain:
         keep = _plain_choice(layout, page, keep)
         _start_at_headline(page, keep)
+    _trust_main(page, keep)
     _keep_repetitive(page, keep)
     _fill_gaps(page, scores, keep)
     _complete_lists(page, scores, keep)
+    _keep_own_lists(layout, page, keep)
     _keep_headings(page, scores, keep)
     return keep
 
@@ -81,6 +85,8 @@ def _plain_choice(layout: Layout, page: Page, keep: Array) -> Array:
     """The model learned from busy sites, and would take too much from a bare page."""
     own = set(outside_landmarks(layout))
     outside = np.array([block in own for block in page.blocks])
+    for index in np.flatnonzero(page.hinted["noscript"] <= 1):
+        outside[index] &= not is_placeholder(page.blocks[index])
     unhinted = np.all([page.hinted[name] > 0.9 for name in _FURNITURE], axis=0)
     clean = outside & (unhinted | [block.is_note() for block in page.blocks])
     tree = page.outline
@@ -105,6 +111,15 @@ def _start_at_headline(page: Page, keep: Array) -> None:
         keep[:top] &= page.linked[:top] < 0.7
     # In a banner it names the site, if it is a link or the text has a heading of its own.
     keep[top] |= page.linked[top] < 0.5 and not page.level[later[0]]
+
+
+def _trust_main(page: Page, keep: Array) -> None:
+    """A `<main>` with the headline and some text is not padded out with the site's sidebar."""
+    tags = np.array(page.outline.tags)
+    inside = page.outline.nearest(tags == "main") > 0
+    if inside[page.headline] and (keep & inside & (page.level == 0)).any():
+        beside = (tags == "aside") | (tags == "nav") | (tags == "footer")
+        keep &= inside | (page.outline.nearest(beside) == 0)
 
 
 def _keep_repetitive(page: Page, keep: Array) -> None:
@@ -135,6 +150,29 @@ def _complete_lists(page: Page, scores: Array, keep: Array) -> None:
     """A list or a quote with holes would mislead."""
     groups = np.array([block.frames[-1].group if _is_listed(block) else 0 for block in page.blocks])
     keep |= (groups > 0) & (page.group_mean(groups, keep) > 0.6) & (scores > _LIST_ITEM)
+
+
+def _keep_own_lists(layout: Layout, page: Page, keep: Array) -> None:
+    """A list with no class between two kept paragraphs is the author's, even if it is all links."""
+    kept = np.flatnonzero(keep)
+    for gap in np.flatnonzero(np.diff(kept) > 1):
+        start, end = kept[gap], kept[gap + 1]
+        first, last = page.blocks[start].node, page.blocks[end].node
+        holder = layout.parents[first]
+        if end - start < 30 and layout.tags[first] == "p" and holder == layout.parents[last]:
+            between = page.blocks[start + 1 : end]
+            if any(block.frames for block in between):
+                keep[start:end] |= all(_is_bare(layout, block.node, holder) for block in between)
+
+
+def _is_bare(layout: Layout, node: int, holder: int) -> bool:
+    """True when only plain text markup lies between an element and `holder` above it."""
+    for _ in range(4):
+        if layout.classes[node] or layout.tags[node] not in _TEXT_TAGS:
+            return False
+        if (node := layout.parents[node]) == holder:
+            return True
+    return False
 
 
 def _is_listed(block: Block) -> bool:
