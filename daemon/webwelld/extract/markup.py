@@ -42,7 +42,7 @@ _MEANINGS = {
     }.items()
     for name in names.split()
 }
-_MENU = re.compile("[Mm]enu|[Nn]av|[Ff]ooter|[Ss]idebar")
+_MENU = re.compile("menu|Menu|nav|Nav|footer|Footer|sidebar|Sidebar")
 _NOTE_KIND = re.compile(rf"(?<![a-z])(?:{_KINDS})(?![a-z])")
 _FILE_NAME = re.compile(r"\S+\.(?:png|jpe?g|gif|webp|svg|avif)", re.IGNORECASE)
 _MAX_ALT = 400
@@ -81,13 +81,13 @@ def is_permalink(link: Element) -> bool:
     return text.strip() in ("¶", "#", "§", "🔗", "\u200b", "\uf0c1")
 
 
-def image_run(attributes: dict[str, str], link: Target | None) -> Run | None:
+def image_run(image: Element, link: Target | None) -> Run | None:
     """An image as its alt text. One that says nothing is left out, and an emoji is its text."""
-    alt = " ".join(attributes.get("alt", "").split())
-    if not alt or _FILE_NAME.fullmatch(alt[:_MAX_ALT]) or attributes.get("width") in ("0", "1"):
+    alt = " ".join(image.get("alt", "").split())
+    if not alt or _FILE_NAME.fullmatch(alt[:_MAX_ALT]) or image.get("width") in ("0", "1"):
         return None
     if len(alt) < 8 and not alt.isascii() and not any(map(str.isalnum, alt)):
         return Run(alt, 0, link)
-    sources = (attributes.get(name, "").strip() for name in ("data-src", "data-lazy-src", "src"))
+    sources = (image.get(name, "").strip() for name in ("data-src", "data-lazy-src", "src"))
     src = next((src for src in sources if src and src[:5].lower() != "data:"), "")
     return Run(alt if len(alt) <= _MAX_ALT else alt[:_MAX_ALT] + "…", b.IMAGE, link, src)

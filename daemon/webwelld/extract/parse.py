@@ -22,7 +22,7 @@ _MAY_HIDE = re.compile(rb"hidden|style|sr-only|screen-reader", re.IGNORECASE)
 
 def parse(html: str) -> Element:
     """Parse a page. Raises `too_large` rather than lose what lies past a limit."""
-    data = html.replace("\0", "").encode("utf-8", "replace")
+    data = html.encode("utf-8", "replace").replace(b"\0", b"")
     if len(data) > 3 * MAX_ELEMENTS and len(_TAG_START.findall(data)) > MAX_ELEMENTS:
         raise WebwellError("too_large", f"The page has more than {MAX_ELEMENTS:,} elements.", _HINT)
     streamed = b'id="S:' in data
@@ -51,7 +51,7 @@ def _parse_whole(data: bytes, comments: bool) -> Element | None:
         remove_pis=True,
         collect_ids=False,
     )
-    root: Element | None = etree.fromstring(data, parser) if data.strip() else None
+    root: Element | None = etree.fromstring(data, parser) if data and not data.isspace() else None
     errors = parser.error_log
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in errors):
         return None

@@ -21,8 +21,6 @@ _ICON_TAGS = ("span", "i")
 _WITHIN_WORDS = frozenset({*MARKS, "wbr", "mark", "u", "ins", "abbr", "var"})
 _NUMBER = re.compile(r"\d{1,9}", re.ASCII)
 
-Attributes = dict[str, str]
-
 
 def walk(root: Element, revealed: Collection[Element] = (), menus: bool = True) -> Layout:
     """Cut a page into blocks. Elements in `revealed` are read even though they are hidden.
@@ -79,16 +77,17 @@ class _Walker(Builder):
             return tag == "svg" and self.open_icon(element)
         if tag in _ICON_TAGS and not element.text and not len(element) and not element.get("id"):
             return self.open_icon(element)
-        attributes: Attributes = dict(element.items())  # type: ignore[arg-type]
-        classes = attributes.get("class", "")[:300]
+        # Most values are never needed, and each one that is read costs a search and a string.
+        present = element.keys()
+        classes = element.get("class", "")[:300] if "class" in present else ""
         meaning = markup.class_meaning(classes) if classes else ""
-        telling = not TELLING_ATTRIBUTES.isdisjoint(attributes)
+        telling = not TELLING_ATTRIBUTES.isdisjoint(present)
         layout = self.layout
         if telling or meaning == "spoken":
             if self.visibility.hides(element) and element not in self.revealed:
                 layout.hidden.append(element)
                 return False
-            classes += f" {attributes.get('role', '')[:30]} {attributes.get('itemprop', '')[:30]}"
+            classes += f" {element.get('role', '')[:30]} {element.get('itemprop', '')[:30]}"
         if (
             (meaning == "menu" or tag in MENU_TAGS)
             and self.menus
@@ -97,7 +96,7 @@ class _Walker(Builder):
             self.flush()
             layout.partial = True
             return False
-        name = attributes.get("id", "")
+        name = element.get("id", "") if "id" in present else ""
         layout.parents.append(self.node)
         self.node = len(layout.tags)
         layout.elements.append(element)
@@ -114,13 +113,13 @@ class _Walker(Builder):
         if name:
             self.anchors.append(name)
         if telling:
-            if tag == "div" and is_preformatted(element, attributes.get("style", "")):
-                return self.open_code(element, attributes)
-            self.apply(tag, attributes, meaning)
+            if tag == "div" and is_preformatted(element, element.get("style", "")):
+                return self.open_code(element)
+            self.apply(element, tag, meaning)
         if meaning and not self.open_by_class(element, tag, meaning):
             return False
         opener = _OPENERS.get(tag)
-        return opener is None or opener(self, element, attributes)
+        return opener is None or opener(self, element)
 
     def leave(self, element: Element, tag: str) -> None:
         """Close an element, which matters only inside an open block or a table."""
@@ -147,23 +146,23 @@ class _Walker(Builder):
         self.seam = True
         return False
 
-    def apply(self, tag: str, attributes: Attributes, meaning: str) -> None:
+    def apply(self, element: Element, tag: str, meaning: str) -> None:
         """Take up what an inline style or a role says."""
-        style = attributes.get("style", "")
+        style = element.get("style", "")
         if "line-through" in style:
             self.restyle().marks |= b.STRIKE
         if "white-space" in style:
             self.restyle().lines = _KEEPS_LINES.search(style) is not None
-        if attributes.get("role") == "note" and tag == "aside" and not meaning.isupper():
+        if element.get("role") == "note" and tag == "aside" and not meaning.isupper():
             self.push(Frame("quote", self.node, "NOTE"))
-        if attributes.get("role") == "heading" and tag in ("div", "p"):
-            self.start_heading(HEADINGS.get(f"h{attributes.get('aria-level')}", 2))
+        if element.get("role") == "heading" and tag in ("div", "p"):
+            self.start_heading(HEADINGS.get(f"h{element.get('aria-level')}", 2))
 
     def open_by_class(self, element: Element, tag: str, meaning: str) -> bool:
         if meaning == "formula":
-            return self.open_formula(element, {})
+            return self.open_formula(element)
         if meaning == "editor" and tag == "div":
-            return self.open_code(element, {})
+            return self.open_code(element)
         frames = self.style.frames
         boxed = meaning.isupper() and tag in ("div", "aside", "section", "p")
         if boxed and not (frames and frames[-1].kind == "quote"):
@@ -173,7 +172,7 @@ class _Walker(Builder):
     def push(self, frame: Frame) -> None:
         self.restyle().frames = (*self.style.frames[: MAX_FRAMES - 1], frame)
 
-    def open_heading(self, element: Element, attributes: Attributes) -> bool:
+    def open_heading(self, element: Element) -> bool:
         self.start_heading(HEADINGS[element.tag])
         return True
 
@@ -191,55 +190,58 @@ class _Walker(Builder):
         else:
             self.add_text(" ")
 
-    def open_link(self, element: Element, attributes: Attributes) -> bool:
-        if "name" in attributes:
-            self.anchors.append(attributes["name"])
-        if "href" in attributes:
-            href = attributes["href"]
+    def open_link(self, element: Element) -> bool:
+        present = element.keys()
+        if "name" in present:
+            self.anchors.append(element.get("name", ""))
+        if "href" in present:
+            href = element.get("href", "")
             if "#" in href and markup.is_permalink(element):
                 return False
-            link = Target(href, attributes.get("aria-label") or attributes.get("title", ""))
+            link = Target(href)
+            if "aria-label" in present or "title" in present:
+                link.label = element.get("aria-label") or element.get("title", "")
             self.layout.links.append(link)
             style = self.style
             self.style = Style(style.marks, link, style.frames, style.level, style.lines)
         return True
 
-    def open_image(self, element: Element, attributes: Attributes) -> bool:
-        if image := markup.image_run(attributes, self.style.link):
+    def open_image(self, element: Element) -> bool:
+        if image := markup.image_run(element, self.style.link):
             self.add_run(image)
         return False
 
-    def open_frame(self, element: Element, attributes: Attributes) -> bool:
+    def open_frame(self, element: Element) -> bool:
         """A frameset has no text but the addresses of its frames."""
-        if src := attributes.get("src", "").strip()[:300]:
+        if src := element.get("src", "").strip()[:300]:
             self.layout.links.append(link := Target(src))
             self.add_block(Block("paragraph", src, self.node, [Run(src, 0, link)]))
         return False
 
-    def open_break(self, element: Element, attributes: Attributes) -> bool:
+    def open_break(self, element: Element) -> bool:
         self.add_break()
         return False
 
-    def open_rule(self, element: Element, attributes: Attributes) -> bool:
+    def open_rule(self, element: Element) -> bool:
         self.add_block(Block("rule", "", self.node))
         return False
 
-    def open_quotation(self, element: Element, attributes: Attributes) -> bool:
+    def open_quotation(self, element: Element) -> bool:
         self.add_text("“")
         return True
 
-    def open_quote(self, element: Element, attributes: Attributes) -> bool:
+    def open_quote(self, element: Element) -> bool:
         self.push(Frame("quote", self.node))
         return True
 
-    def open_term(self, element: Element, attributes: Attributes) -> bool:
+    def open_term(self, element: Element) -> bool:
         self.restyle().marks |= b.STRONG
         return True
 
-    def open_list(self, element: Element, attributes: Attributes) -> bool:
+    def open_list(self, element: Element) -> bool:
         if element.tag == "ol":
-            step = -1 if "reversed" in attributes else 1
-            start = _NUMBER.fullmatch(attributes.get("start", "").strip())
+            step = -1 if "reversed" in element.attrib else 1
+            start = _NUMBER.fullmatch(element.get("start", "").strip())
             first = int(start[0]) if start else 1 if step > 0 else len(element.findall("li"))
             self.counters[self.node] = (first, step)
         # A list straight inside a list belongs to the item before it.
@@ -250,7 +252,7 @@ class _Walker(Builder):
             self.push(before[0])
         return True
 
-    def open_item(self, element: Element, attributes: Attributes) -> bool:
+    def open_item(self, element: Element) -> bool:
         layout, frames = self.layout, self.style.frames
         group = outer = layout.parents[self.node]
         for _ in range(5):
@@ -264,22 +266,22 @@ class _Walker(Builder):
         marker = "- "
         if group in self.counters:
             number, step = self.counters[group]
-            if value := _NUMBER.fullmatch(attributes.get("value", "")):
+            if value := _NUMBER.fullmatch(element.get("value", "")):
                 number = int(value[0])
             self.counters[group] = (max(0, number + step), step)
             marker = f"{number}. "
         self.push(Frame("item", group, marker))
         return True
 
-    def open_control(self, element: Element, attributes: Attributes) -> bool:
+    def open_control(self, element: Element) -> bool:
         self.layout.controls.append((self.node, element))
         # A task list's box is disabled; a live one belongs to a form.
-        if attributes.get("type") == "checkbox" and "disabled" in attributes:
-            self.add_text("[x] " if "checked" in attributes else "[ ] ")
+        if element.get("type") == "checkbox" and "disabled" in element.attrib:
+            self.add_text("[x] " if "checked" in element.attrib else "[ ] ")
         self.add_text(" ")
         return element.tag in ("form", "button", "label")
 
-    def open_formula(self, element: Element, attributes: Attributes) -> bool:
+    def open_formula(self, element: Element) -> bool:
         found = formula(element, self.visibility)
         if found is None:
             return True
@@ -290,10 +292,10 @@ class _Walker(Builder):
             self.add_run(Run(tex, b.MATH, self.style.link))
         return False
 
-    def open_inline_code(self, element: Element, attributes: Attributes) -> bool:
-        return not is_listing(element) or self.open_code(element, attributes)
+    def open_inline_code(self, element: Element) -> bool:
+        return not is_listing(element) or self.open_code(element)
 
-    def open_code(self, element: Element, attributes: Attributes) -> bool:
+    def open_code(self, element: Element) -> bool:
         if text := code_text(element, self.visibility):
             self.add_block(Block("code", text, self.node, language=code_language(element)))
         for link in element.iter("a"):
@@ -302,20 +304,20 @@ class _Walker(Builder):
                 self.layout.links.append(Target(link.get("href", ""), label))
         return False
 
-    def open_table(self, element: Element, attributes: Attributes) -> bool:
+    def open_table(self, element: Element) -> bool:
         if is_listing(element):
-            return self.open_code(element, attributes)
+            return self.open_code(element)
         self.restyle().link = None
-        presentation = attributes.get("role") in ("presentation", "none")
+        presentation = element.get("role") in ("presentation", "none")
         self.tables.append(OpenTable(len(self.layout.blocks), presentation, [[]]))
         return True
 
-    def open_row(self, element: Element, attributes: Attributes) -> bool:
+    def open_row(self, element: Element) -> bool:
         if self.tables:
             self.tables[-1].rows.append([])
         return True
 
-    def open_cell(self, element: Element, attributes: Attributes) -> bool:
+    def open_cell(self, element: Element) -> bool:
         if self.tables:
             self.tables[-1].rows[-1].append(Cell(element, len(self.layout.blocks)))
         return True
@@ -340,7 +342,7 @@ class _Walker(Builder):
 
 
 _CLOSING_TEXT = {"q": "”", "button": " ", "label": " "}
-_OPENERS: dict[str, Callable[[_Walker, Element, Attributes], bool]] = {
+_OPENERS: dict[str, Callable[[_Walker, Element], bool]] = {
     tag: opener
     for tags, opener in (
         ("h1 h2 h3 h4 h5 h6", _Walker.open_heading),

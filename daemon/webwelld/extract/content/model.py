@@ -37,10 +37,16 @@ class Forest:
             batch = table[:, start : start + _BATCH].T
             flat = batch.ravel()
             offsets = np.arange(len(batch)) * batch.shape[1]
-            nodes = np.repeat(self.roots[:, None], len(batch), axis=1)
-            for _ in range(int(self.depth)):
-                above = flat.take(self.feature.take(nodes) + offsets) > self.threshold.take(nodes)
-                nodes = self.child.take(nodes) + above
+            # Every block starts at the same roots, so the first step takes whole rows.
+            above = batch.T[self.feature[self.roots]] > self.threshold[self.roots, None]
+            nodes = self.child[self.roots, None] + above
+            # No index is out of range: "wrap" is only numpy's fastest mode.
+            for _ in range(int(self.depth) - 1):
+                places = self.feature.take(nodes, mode="wrap")
+                places += offsets
+                above = flat.take(places, mode="wrap") > self.threshold.take(nodes, mode="wrap")
+                nodes = self.child.take(nodes, mode="wrap")
+                nodes += above
             sums.append(self.value.take(nodes).sum(axis=0))
         return np.asarray(1 / (1 + np.exp(-np.concatenate(sums, dtype=np.float64))))
 

@@ -115,7 +115,9 @@ def _start_at_headline(page: Page, keep: Array) -> None:
 
 def _trust_main(page: Page, keep: Array) -> None:
     """A `<main>` with the headline and some text is not padded out with the site's sidebar."""
-    tags = np.array(page.outline.tags)
+    if "main" not in page.outline.tags:
+        return
+    tags = np.array(page.outline.tags, dtype=object)
     inside = page.outline.nearest(tags == "main") > 0
     if inside[page.headline] and (keep & inside & (page.level == 0)).any():
         beside = (tags == "aside") | (tags == "nav") | (tags == "footer")
