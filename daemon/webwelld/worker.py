@@ -126,6 +126,9 @@ async def _serve(lane: str, descriptor: int, settings: Network) -> None:
         network = Connections(settings)
     for module in _PRELOAD.get(lane, ()):
         import_module(module)
+    if lane in ("fetch", "retry"):
+        # Parsing gives way to the supervisor, so cached reads stay quick on a busy machine.
+        os.nice(5)
     gc.freeze()
     gc.enable()
     sock = trio.socket.from_stdlib_socket(socket.socket(fileno=descriptor))
