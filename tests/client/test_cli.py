@@ -49,6 +49,11 @@ def test_read_prints_all_of_the_text_and_nothing_else(daemon, client, site):
     assert "browse_url" in cut.stderr
 
 
+def test_a_title_that_the_text_lacks_is_a_note(daemon, site):
+    done = daemon.cli("read", site.page("/", "<title>Kelp</title><p>It grows fast.</p>"))
+    assert (done.stdout, done.stderr) == ("It grows fast.\n", "Title: Kelp\n")
+
+
 def test_a_terminal_gets_rendered_markdown_and_a_progress_bar(daemon, site):
     url = site.page("/", article("A <code>Vec</code> of &lt;T&gt; &amp;#x202e; things."))
     shown = on_terminal(daemon, "read", url, url)

@@ -81,8 +81,8 @@ def fetch(
         body=body,
         **arguments,
     )
-    if not as_json and (page.status != 200 or page.title):
-        output.note(f"HTTP {page.status}  {page.title}".strip())
+    if not as_json and page.status != 200:
+        output.note(f"HTTP {page.status}")
     show(page, as_json)
 
 

@@ -75,6 +75,9 @@ def show(page: Page, as_json: bool, heading: str | None = None) -> None:
     output.note(page.hint)
     if heading:
         output.text(heading)
+    if page.title and page.title not in page.text[:1000] and not page.text.startswith("# "):
+        # The text may leave out a headline that the title has.
+        output.note(f"Title: {page.title}")
     # JSON and plain text would be mangled as Markdown.
     if page.content_type.endswith(("html", "markdown", "pdf", "+xml")) or not page.content_type:
         output.markdown(page.text)
