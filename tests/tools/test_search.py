@@ -122,6 +122,8 @@ def test_changed_markup_is_not_no_results(client, engine, page):
 
 
 def test_an_impatient_caller_does_not_fail_a_patient_one(client, engine):
+    client.web_search("so that the worker has loaded ddgs")
+    engine.site.requests.clear()
     page = results_page(result("https://a.example/"))
     engine.site.route("/html/", lambda exchange: exchange.stall(2) or exchange.reply(page))
     with ThreadPoolExecutor() as threads:
@@ -211,7 +213,7 @@ def test_search_and_read(client, engine, site, make_site):
         site.page("/unread"),
     )
     steps = []
-    request = WebSearch("otter fur", max_results=6, read=5, max_chars=900, timeout=5)
+    request = WebSearch("otter fur", max_results=6, read=5, max_chars=900)
     found = client.call(request, steps.append)
     errors = [r.error and r.error.partition(":")[0] for r in found.results]
     assert errors == [None, "blocked_address", "timeout", "http_status", None, None]
