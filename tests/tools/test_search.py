@@ -31,7 +31,8 @@ def daemon(tmp_path_factory, engine):
 
 
 @pytest.fixture(autouse=True)
-def no_earlier_requests(engine):
+def unused_engine(engine):
+    engine.answer(engines.EMPTY)
     engine.site.requests.clear()
 
 
